@@ -1,0 +1,1 @@
+"""The process beside Blender that streams a learner's skeleton and scores over ZeroMQ."""

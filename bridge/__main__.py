@@ -1,0 +1,15 @@
+"""`python -m eightcount.bridge`: how the add-on starts the bridge on Blender's own Python."""
+
+import argparse
+import sys
+
+from ..core.errors import EightcountError
+from ..core.formats import read_routine
+from .command import add_arguments, run
+
+parser = argparse.ArgumentParser(prog="eightcount.bridge")
+add_arguments(parser)
+try:
+    run(parser.parse_args(), read_routine)
+except EightcountError as error:
+    sys.exit(str(error))

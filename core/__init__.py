@@ -1,0 +1,1 @@
+"""Motion, formats, retargeting and scoring, free of Blender."""

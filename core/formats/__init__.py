@@ -1,0 +1,62 @@
+"""Every file format becomes a `Motion` here, and nowhere else."""
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from pathlib import Path
+
+from ..conventions import Options, Raw, normalise
+from ..errors import EightcountError, naming
+from ..files import check_readable, replacing
+from ..motion import Motion
+from ..routine import Routine
+from . import routine_file
+
+Reader = Callable[[Path, Options], Raw]
+
+_READERS = {".bvh": "bvh", ".csv": "table", ".tsv": "table", ".amc": "amc", ".c3d": "c3d_file", ".trc": "trc"}
+_WRITERS = {".csv": "table", ".bvh": "bvh_writer"}
+BLENDER_SUFFIXES = (".fbx", ".glb", ".gltf", ".vrm", ".blend")
+"""Formats that only Blender reads; its reader is passed in as `blender`."""
+SUFFIXES = (*_READERS, routine_file.SUFFIX, *BLENDER_SUFFIXES)
+_DEFAULTS = Options()
+
+
+def read_routine(path: Path | str, options: Options = _DEFAULTS, blender: Reader | None = None) -> Routine:
+    """Read any supported file. A bare motion is a routine with no moves, named after its file."""
+    path = Path(path)
+    suffix = path.suffix.lower()
+    check_readable(path)
+    with naming(path):
+        if suffix == routine_file.SUFFIX:
+            return routine_file.read(path)
+        if suffix in BLENDER_SUFFIXES:
+            if blender is None:
+                raise EightcountError(f"{suffix} files are read through Blender; use eightcount.addon.files")
+            reader = blender
+        else:
+            reader = _module(_READERS, suffix, SUFFIXES).read
+        return Routine(path.stem, normalise(reader(path, options), options))
+
+
+def read_motion(path: Path | str, options: Options = _DEFAULTS, blender: Reader | None = None) -> Motion:
+    return read_routine(path, options, blender).motion
+
+
+def write_motion(motion: Motion, path: Path | str) -> None:
+    path = Path(path)
+    with naming(path):
+        writer = _module(_WRITERS, path.suffix.lower(), tuple(_WRITERS))
+    with replacing(path) as draft:
+        writer.write(motion, draft)
+
+
+def write_routine(routine: Routine, path: Path | str) -> None:
+    with replacing(Path(path)) as draft:
+        routine_file.write(routine, draft)
+
+
+def _module(table: Mapping[str, str], suffix: str, known: tuple[str, ...]):  # noqa: ANN202
+    # Imported on demand, so that a command pays only for the format it uses.
+    if suffix not in table:
+        raise EightcountError(f"the format {suffix or 'without a suffix'} is not one of {', '.join(known)}")
+    return import_module(f".{table[suffix]}", __package__)

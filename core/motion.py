@@ -1,0 +1,155 @@
+"""`Motion`, the value that flows through everything."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import quat, series
+from . import skeleton as sk
+from .errors import EightcountError
+from .vec import Array, unit
+
+SEEN = 0.5
+"""A joint with less confidence than this is a guess: it may be drawn but is not judged."""
+MAX_SECONDS = 4 * 3600
+_LONGEST_BRIDGE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """One body over time, in metres and seconds, Z up, the floor at zero. NaN stands for unknown."""
+
+    times: Array
+    """`(frames,)`, rising."""
+    positions: Array
+    """`(frames, JOINTS, 3)`."""
+    confidence: Array
+    """`(frames, JOINTS)`, 0 to 1."""
+    rotations: Array | None = None
+    """`(frames, SEGMENTS, 4)`: each segment's turn from the skeleton's T-pose, in the room."""
+    fingers: Array | None = None
+    """`(frames, 2 hands, 5 fingers, 3 bones, 3)`: directions in the frame of the hand."""
+    notes: tuple[str, ...] = ()
+    """What was decided while reading it."""
+
+    @classmethod
+    def of(
+        cls,
+        times: ArrayLike,
+        positions: Array,
+        confidence: Array | None = None,
+        rotations: Array | None = None,
+        fingers: Array | None = None,
+    ) -> Self:
+        """Check raw arrays on their way in. Joints without a position get no confidence."""
+        times = np.asarray(times, float)
+        if not len(times):
+            raise EightcountError("there are no frames")
+        if not np.isfinite(times).all() or (np.diff(times) <= 0).any():
+            raise EightcountError("the times of the frames do not rise")
+        if times[-1] - times[0] > MAX_SECONDS:
+            raise EightcountError(f"the motion is longer than the limit of {MAX_SECONDS // 3600} hours")
+        known = np.isfinite(positions.sum(-1))
+        return cls(
+            times,
+            np.where(known[..., None], positions, np.nan),
+            known * (1.0 if confidence is None else np.nan_to_num(confidence)),
+            rotations,
+            fingers,
+        )
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __getitem__(self, frames: slice | Array) -> Self:
+        return replace(
+            self,
+            times=self.times[frames],
+            positions=self.positions[frames],
+            confidence=self.confidence[frames],
+            rotations=None if self.rotations is None else self.rotations[frames],
+            fingers=None if self.fingers is None else self.fingers[frames],
+        )
+
+    @property
+    def duration(self) -> float:
+        return float(self.times[-1] - self.times[0])
+
+    @property
+    def rate(self) -> float:
+        """Frames per second; a lone frame counts as 30."""
+        return 1 / series.median(np.diff(self.times), 1 / 30)
+
+    @property
+    def seen(self) -> Array:
+        """The positions, with guesses as NaN."""
+        return np.where(self.confidence[..., None] >= SEEN, self.positions, np.nan)
+
+    def joint(self, name: str) -> Array:
+        return self.positions[:, sk.INDEX[name]]
+
+    def lengths(self) -> Array:
+        """`(JOINTS,)` typical distance of each joint from its parent; NaN where never seen."""
+        samples = sk.bone_lengths(self.positions[series.spread(len(self), 200)])
+        return np.array([series.median(column) for column in samples.T])
+
+    def size(self) -> float:
+        """Of this body against the standard skeleton: by the legs, or by the arms if no leg was seen."""
+        ratios = self.lengths()
+        for first, second in ((sk.KNEES, sk.ANKLES), (sk.ELBOWS, sk.WRISTS)):
+            ratio = series.median(
+                (ratios[first] + ratios[second]) / (sk.REST_LENGTHS[first] + sk.REST_LENGTHS[second])
+            )
+            if ratio > 0:
+                return ratio
+        return np.nan
+
+    def at(self, times: Array) -> Self:
+        """Interpolate. The ends are held; the middle of a long break in the recording is a guess."""
+        place = np.interp(times, self.times, np.arange(len(self)))
+        place = np.where(np.abs(place - place.round()) < 1e-4, place.round(), place)
+        before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
+        if (before == after).all():
+            return replace(self[before], times=times)
+        a, b, share = self[before], self[after], place - before
+        return replace(
+            self,
+            times=times,
+            positions=a.positions + (b.positions - a.positions) * share[:, None, None],
+            confidence=np.minimum(a.confidence, b.confidence) * (b.times - a.times <= _LONGEST_BRIDGE)[:, None],
+            rotations=None
+            if a.rotations is None or b.rotations is None
+            else quat.blend(a.rotations, b.rotations, share[:, None]),
+            fingers=None
+            if a.fingers is None or b.fingers is None
+            else unit(a.fingers + (b.fingers - a.fingers) * share[:, None, None, None, None]),
+        )
+
+    def resampled(self, rate: float) -> Self:
+        """Evenly spaced frames that last as long, to within half a frame."""
+        return self.at(self.times[0] + np.arange(round(self.duration * rate) + 1) / rate)
+
+    def moved(self, turn: Array = quat.IDENTITY, shift: ArrayLike = 0.0, scale: float = 1.0) -> Self:
+        """Turned and scaled about the origin, then shifted."""
+        return replace(
+            self,
+            positions=(self.positions.reshape(-1, 3) @ (scale * quat.to_matrix(turn).T)).reshape(self.positions.shape)
+            + np.asarray(shift),
+            rotations=None if self.rotations is None else quat.multiply(turn, self.rotations),
+        )
+
+    def mirrored(self) -> Self:
+        """The same dance on the other side: reflected in X, with left and right exchanged."""
+        segments = sk.OPPOSITE[: len(sk.SEGMENTS)]
+        return replace(
+            self,
+            positions=self.positions[:, sk.OPPOSITE] * sk.MIRROR,
+            confidence=self.confidence[:, sk.OPPOSITE],
+            rotations=None if self.rotations is None else self.rotations[:, segments] * (1, 1, -1, -1),
+            fingers=None if self.fingers is None else self.fingers[:, ::-1] * sk.MIRROR,
+        )
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=self.notes + notes)

@@ -1,0 +1,80 @@
+"""A rig's pose over time, as skinning needs it and as keyframes do."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .. import quat
+from ..rigs.rig import Rig
+from ..vec import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Keys:
+    """Values for Blender's pose channels. Locations are in the units of the room."""
+
+    bones: list[int]
+    rotations: Array
+    """`(frames, bones, 4)`."""
+    locations: dict[int, Array]
+    """`(frames, 3)` for the few bones that move."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    rig: Rig
+    bones: list[int]
+    """The bones that are posed, the pelvis first; any other follows its parent."""
+    carriers: list[int]
+    """For each, the column of the bone whose end it stays on. It comes earlier; the pelvis has -1."""
+    turns: Array
+    """`(frames, bones, 4)`: how far each has turned from its rest, in the room."""
+    root: Array
+    """`(frames, 3)`: where the pelvis is."""
+
+    @cached_property
+    def heads(self) -> Array:
+        """`(frames, bones, 3)`."""
+        rest = self.rig.heads[self.bones]
+        out = quat.rotate(self.turns[:, self.carriers], rest - rest[self.carriers])
+        out[:, 0] = self.root
+        for column, carrier in enumerate(self.carriers[1:], 1):
+            out[:, column] += out[:, carrier]
+        return out
+
+    @cached_property
+    def _leaders(self) -> list[int]:
+        """For every bone of the rig, the column of its nearest posed ancestor or itself, or -1."""
+        columns = {bone: column for column, bone in enumerate(self.bones)}
+        out: list[int] = []
+        for bone, parent in enumerate(self.rig.parents):
+            out.append(columns.get(bone, out[parent] if parent >= 0 else -1))
+        return out
+
+    def matrices(self, frame: int) -> Array:
+        """`(rig bones, 3, 4)` transforms that take points at rest to where they are on this frame."""
+        turns = quat.to_matrix(self.turns[frame])
+        shifts = self.heads[frame] - np.einsum("bij,bj->bi", turns, self.rig.heads[self.bones])
+        return np.r_[np.concatenate([turns, shifts[..., None]], 2), [np.eye(3, 4)]][self._leaders]
+
+    def keys(self) -> Keys:
+        rig = self.rig
+        above = [self._leaders[parent] if (parent := rig.parents[bone]) >= 0 else -1 for bone in self.bones]
+        turns = np.concatenate([self.turns, np.broadcast_to(quat.IDENTITY, (len(self.root), 1, 4))], 1)
+        inherited = [-1 if bone in rig.hinged else column for bone, column in zip(self.bones, above)]
+        rest = rig.rotations[self.bones]
+        rotations = quat.multiply(quat.relative(rest, quat.relative(turns[:, inherited], self.turns)), rest)
+        locations = {}
+        for column, (bone, parent) in enumerate(zip(self.bones, above)):
+            if column and parent == self.carriers[column]:
+                continue
+            shift = (self.heads[:, column] if column else self.root) - rig.heads[bone]
+            if parent >= 0:
+                offset = rig.heads[bone] - rig.heads[self.bones[parent]]
+                shift = quat.unrotate(turns[:, parent], self.heads[:, column] - self.heads[:, parent]) - offset
+            # A pelvis that is joined to a root can travel only by moving that root.
+            while not column and bone in rig.connected:
+                bone = rig.parents[bone]
+            locations[bone] = quat.unrotate(rig.rotations[bone], shift)
+        return Keys(self.bones, rotations, locations)

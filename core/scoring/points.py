@@ -1,0 +1,63 @@
+"""From degrees and seconds to points. All shares here run from 0 to 1."""
+
+import numpy as np
+
+from ..vec import Array, length, smoothstep
+from . import joints
+
+MOVEMENT = np.r_[: joints.NECK, joints.UPPER.start : joints.MIDDLE.stop]
+"""The directions whose movement shows that a learner is dancing along."""
+_ON_TIME, _HALF_LATE = 0.05, 0.25
+_TIMING_SHARE, _TRAVEL_SHARE = 0.3, 0.04
+_LEAST_SEEN = 0.2
+GRADES = {"A": 85, "B": 70, "C": 55, "D": 40, "E": 0}
+
+
+def _loss(excess: Array) -> Array:
+    # It never quite levels off, so a larger fault always costs more.
+    squared = np.maximum(excess, 0) ** 2
+    return squared / (1 + squared)
+
+
+def joint_losses(errors: Array, leniency: float) -> Array:
+    return _loss((errors / leniency - joints.FREE) / joints.HALF)
+
+
+def pose_share(errors: Array, weights: Array, leniency: float) -> Array:
+    """Per frame; NaN where too little is seen. A root mean square, so that one wrong limb is not averaged away."""
+    seen = weights * np.isfinite(errors)
+    total = seen.sum(-1)
+    loss = np.sqrt(np.nansum(seen * joint_losses(errors, leniency) ** 2, -1) / np.maximum(total, 1e-9))
+    return np.where(total > _LEAST_SEEN * weights.sum(-1), 1 - loss, np.nan)
+
+
+def timing_share(late: Array, leniency: float) -> Array:
+    return 1 - _loss((np.abs(late) / leniency - _ON_TIME) / _HALF_LATE)
+
+
+def movement_terms(teacher: Array, learner: Array) -> Array:
+    """`(..., 2)` from velocities of the directions: the learner's movement along the teacher's, and the teacher's own."""
+    along = (teacher * learner).sum(-1)
+    own = (teacher * teacher).sum(-1) + 0 * along
+    return np.stack([np.nansum(along, -1), np.nansum(own, -1)], -1)
+
+
+def following_share(recent: Array, overall: Array) -> Array:
+    """Whether the learner moves with the teacher at all. While the teacher holds still, the take as a whole decides."""
+    usual = (overall[0] + 1e-3) / (overall[1] + 1e-3)
+    doubt = 0.2 * overall[1] + 1e-3
+    return smoothstep((recent[..., 0] + doubt * usual) / (recent[..., 1] + doubt), 0.12, 0.5)
+
+
+def travel_share(teacher: Array, learner: Array) -> Array:
+    """From velocities over the floor, in legs a second."""
+    miss = length((teacher - learner)[..., :2]) / (length(teacher[..., :2]) + length(learner[..., :2]) + 0.3)
+    return 1 - np.nan_to_num(smoothstep(miss, 0.25, 0.8))
+
+
+def instant_share(pose: Array, timing: Array, following: Array, travel: Array) -> Array:
+    return pose * following * (1 - _TIMING_SHARE * (1 - timing)) * (1 - _TRAVEL_SHARE * (1 - travel))
+
+
+def grade(total: float | None) -> str | None:
+    return None if total is None else next(letter for letter, least in GRADES.items() if total >= least)

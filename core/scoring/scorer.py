@@ -1,0 +1,142 @@
+"""Scoring a whole take."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .. import series
+from ..motion import Motion
+from ..routine import Move, Routine
+from ..vec import Array, length
+from . import advice, faults, joints, points, quality
+from .align import align
+from .joints import JUDGED
+from .result import MoveScore, Score, Timeline, rounded
+from .room import room_turn
+from .settings import Settings
+from .standard import Standard, standard_of
+from .track import RATE, Track, build_of, track_of
+
+STEADYING = 0.1
+"""Seconds over which corrections are averaged. Jitter cancels in that time; a fault does not."""
+_LEAST_SEEN = 0.35
+_CHUNK = 1024
+_DEFAULTS = Settings()
+
+
+def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULTS) -> Score:
+    if isinstance(routine, Motion):
+        routine = Routine("Routine", routine)
+    teacher, whole_take = track_of(routine.motion), track_of(take)
+    sides = False if routine.sides_matter else settings.mirrored
+    alignment = align(teacher, whole_take, settings.excluded, sides, settings.clock)
+    if alignment.mirrored:
+        teacher = teacher.mirrored()
+    standard = standard_of(routine, teacher, alignment.mirrored, settings.excluded)
+    danced = np.isfinite(alignment.frames)
+    learner = whole_take.at(np.nan_to_num(series.fill(alignment.frames)))
+    judged = danced & standard.scored
+    learner = replace(learner, directions=np.where(judged[:, None, None], learner.directions, np.nan))
+    turn = room_turn(teacher, learner.without(settings.excluded))
+    learner = learner.turned(turn)
+    if seated(settings):
+        learner = replace(learner, places=learner.places * np.nan, jumps=learner.jumps * np.nan)
+
+    corrections = _corrections(teacher, learner, settings, build_of(routine.motion), build_of(take))
+    errors = np.where(standard.weights > 0, length(corrections), np.nan)
+    pose = points.pose_share(errors, standard.weights, settings.leniency)
+    late = (alignment.frames - alignment.expected) / RATE
+    timing = points.timing_share(late, settings.leniency)
+    able = learner.without(settings.excluded)
+    terms = points.movement_terms(*(_velocity(t.directions[:, points.MOVEMENT], STEADYING) for t in (teacher, able)))
+    following = points.following_share(series.smooth(terms, 0.6 * RATE), terms[judged].mean(0) if judged.any() else terms[0])
+    travel = points.travel_share(_velocity(teacher.places, 0.4), _velocity(learner.places, 0.4))
+    scores = np.where(standard.scored & ~danced, 0, points.instant_share(pose, timing, following, travel))
+    line = Timeline(
+        times=np.arange(len(teacher)) / RATE,
+        learner_times=take.times[0] + alignment.frames / RATE,
+        scores=100 * scores,
+        pose=100 * pose,
+        timing=100 * timing * following + 0 * pose,
+        late=np.where(following > 0.5, late + 0 * pose, np.nan),
+        errors=errors,
+    )
+
+    asked = (standard.weights > 0) & joints.PRINCIPAL & standard.scored[:, None]
+    visible = np.isfinite(errors) & asked
+    whole = _sum_up(routine, Move(routine.name, 0, np.inf), line, standard, asked, alignment.speed)
+    moves = tuple(_sum_up(routine, move, line, standard, asked, alignment.speed) for move in routine.passages())
+    means = {name: rounded(mean) for name, mean in zip(JUDGED, series.average(errors))}
+    evidence = advice.Evidence(routine, teacher, line, corrections, standard.weights, following * danced, settings.leniency)
+    graded = whole.total is not None
+    steady = whole_take.at(np.nan_to_num(series.fill(alignment.expected)).round()).without(settings.excluded)
+    first = int(danced.argmax())
+    return Score(
+        total=whole.total,
+        pose=whole.pose,
+        timing=whole.timing,
+        joints=means,
+        lag_s=rounded(take.times[0] + _lag(alignment.frames, alignment.expected, alignment.speed, first, settings), 3),
+        speed=round(alignment.speed, 3),
+        mirrored=alignment.mirrored,
+        seen=round(float(visible.sum() / max(asked.sum(), 1)), 3),
+        size=rounded(quality.size(teacher, able), 2),
+        smoothness=rounded(quality.smoothness(teacher[judged], steady[judged]), 2),
+        moves=moves,
+        advice=advice.advise(evidence, moves) if graded else ("Too little of you was seen to grade this take",),
+        praise=advice.praise(moves, means) if graded else None,
+        drill=advice.drill(routine, moves) if graded else None,
+        timeline=line,
+        turn=turn,
+    )
+
+
+def seated(settings: Settings) -> bool:
+    """A learner whose legs are not judged is not asked to jump or travel either."""
+    return bool(settings.excluded[[JUDGED.index("left_hip"), JUDGED.index("right_hip")]].all())
+
+
+def _corrections(teacher: Track, learner: Track, settings: Settings, *builds: Array) -> Array:
+    """`(frames, JUDGED, 4)`, a chunk at a time: the readings are a dozen times the size of a track."""
+    samples = series.spread(len(teacher), 200)
+    bias = faults.skeleton_bias(faults.corrections(teacher[samples], learner[samples], settings.limits), *builds)
+    margin, chunks = RATE // 2, []
+    for start in range(0, len(teacher), _CHUNK):
+        span = slice(max(start - margin, 0), start + _CHUNK + margin)
+        readings = faults.corrections(teacher[span], learner[span], settings.limits) - bias
+        chunks.append(faults.kindest(faults.steadied(readings, STEADYING * RATE))[start - span.start :][:_CHUNK])
+    return np.concatenate(chunks)
+
+
+def _velocity(values: Array, seconds: float) -> Array:
+    return series.rate_of_change(series.smooth_seen(values, seconds * RATE), RATE)
+
+
+def _lag(frames: Array, expected: Array, speed: float, first: int, settings: Settings) -> float:
+    """Seconds into the take at which the routine starts, going by the first stretch that was danced."""
+    if settings.clock is not None:
+        return settings.clock.delay + series.median(frames - expected) / RATE
+    return (expected[first] - first / speed) / RATE
+
+
+def _sum_up(routine: Routine, move: Move, line: Timeline, standard: Standard, asked: Array, speed: float) -> MoveScore:
+    span = slice(*np.searchsorted(line.times, (move.start - 1e-6, move.end + 1e-6)))
+    wanted = asked[span] & np.isfinite(line.learner_times[span, None])
+    enough = (np.isfinite(line.errors[span]) & wanted).sum() >= _LEAST_SEEN * wanted.sum() and not move.freestyle
+
+    def mean(values: Array, weights: Array | float = 1.0) -> float:
+        known = np.isfinite(values[span]) * weights
+        return float(np.nansum(values[span] * known) / known.sum()) if enough and known.any() else np.nan
+
+    total, late = rounded(mean(line.scores)), mean(line.late, standard.activity[span])
+    return MoveScore(
+        name=move.name,
+        start=round(move.start, 3),
+        end=round(move.end, 3),
+        total=total,
+        pose=rounded(mean(line.pose)),
+        timing=rounded(mean(line.timing, standard.activity[span])),
+        grade=points.grade(total),
+        late_ms=rounded(1000 * late, 0),
+        late_counts=rounded(late * speed * (routine.tempo or np.nan) / 60, 2),
+    )

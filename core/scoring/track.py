@@ -1,0 +1,139 @@
+"""What is left of a motion once the dancer's build is taken out: directions, thirty times a second."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from .. import series
+from .. import skeleton as sk
+from ..motion import SEEN, Motion
+from ..vec import Array, X, Z, cross, otherwise, reject, unit
+from . import joints
+
+RATE = 30
+JUMP_FRAMES = RATE
+"""A jump is measured from the lowest that the feet were in this many frames before."""
+
+# A direction has the place in the list of the joint that it mostly tells about.
+HIP_LINE, TRUNK, SHOULDER_LINE, NECK, FACE = range(5)
+_SPANS = [
+    (sk.HIPS[1:], sk.HIPS[:1]),
+    (sk.HIPS, sk.SHOULDERS),
+    (sk.SHOULDERS[1:], sk.SHOULDERS[:1]),
+    (sk.SHOULDERS, [sk.HEAD]),
+    ([sk.HEAD], [sk.NOSE]),
+    *(([a], [b]) for a, b in zip(np.r_[sk.UPPER, sk.MIDDLE, sk.LOWER], np.r_[sk.MIDDLE, sk.LOWER, sk.HANDS, sk.TOES])),
+]
+_FROM, _TO = (np.array([(span[end][0], span[end][-1]) for span in _SPANS]).T for end in (0, 1))
+_ON_CHEST = np.isin(joints.PARTS, ("neck", "head", "shoulder", "elbow", "wrist"))
+_MIRROR = np.where(np.isin(range(len(_SPANS)), (HIP_LINE, SHOULDER_LINE))[:, None], -sk.MIRROR, sk.MIRROR)
+_FEET = np.r_[sk.ANKLES, sk.TOES]
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """NaN where not seen. Lengths are in the dancer's own legs."""
+
+    directions: Array
+    """`(frames, JUDGED, 3)` in the room."""
+    places: Array
+    """`(frames, 3)` of the hips."""
+    jumps: Array
+    """`(frames,)` height of the lower foot off the floor."""
+
+    def __len__(self) -> int:
+        return len(self.directions)
+
+    def __getitem__(self, frames: slice | Array) -> "Track":
+        return Track(self.directions[frames], self.places[frames], self.jumps[frames])
+
+    @staticmethod
+    def join(tracks: "Sequence[Track]") -> "Track":
+        return Track(*(np.concatenate(parts) for parts in zip(*((t.directions, t.places, t.jumps) for t in tracks))))
+
+    def at(self, frames: Array) -> "Track":
+        return Track(
+            unit(series.sample(self.directions, frames)),
+            series.sample(self.places, frames),
+            series.sample(self.jumps, frames),
+        )
+
+    def turned(self, matrix: Array) -> "Track":
+        directions = (self.directions.reshape(-1, 3) @ matrix.T).reshape(self.directions.shape)
+        return Track(directions, self.places @ matrix.T, self.jumps)
+
+    def mirrored(self) -> "Track":
+        return Track(self.directions[:, joints.OPPOSITE] * _MIRROR, self.places * sk.MIRROR, self.jumps)
+
+    def without(self, excluded: Array) -> Self:
+        """As if the limb segments that these joints move had not been seen."""
+        hidden = excluded.copy()
+        hidden[: joints.NECK] = False
+        hidden[joints.MIDDLE] |= hidden[joints.UPPER]
+        return replace(self, directions=np.where(hidden[:, None], np.nan, self.directions)) if hidden.any() else self
+
+    @cached_property
+    def axes(self) -> Array:
+        """`(frames, 2, 3, 3)`: for hips and chest, the body's own left, back and up as rows."""
+        d = self.directions
+        up = otherwise(d[:, TRUNK], Z)[:, None]
+        lines = d[:, [HIP_LINE, SHOULDER_LINE]]
+        left = unit(reject(otherwise(lines, lines[:, ::-1], X), up))
+        out = np.empty((len(d), 2, 3, 3))
+        out[:, :, 0], out[:, :, 1], out[:, :, 2] = left, cross(up, left), up
+        return out
+
+    def seen_from(self, axes: Array) -> Array:
+        """The directions in those axes: the arms and head in the chest's, the rest in the hips'."""
+        both = self.directions[:, None] @ axes.swapaxes(-1, -2)
+        return np.where(_ON_CHEST[:, None], both[:, 1], both[:, 0])
+
+    @cached_property
+    def posture(self) -> Array:
+        """The directions in the dancer's own axes."""
+        return self.seen_from(self.axes)
+
+
+def track_of(motion: Motion) -> Track:
+    frames = np.arange(round(motion.duration * RATE) + 1)
+    # The frames of a fast sensor are averaged, not dropped, which quiets its noise.
+    taps = int(np.clip(round(motion.rate / RATE), 1, 4))
+    bare, total = replace(motion, rotations=None, fingers=None), 0
+    for tap in range(taps):
+        total += bare.at(motion.times[0] + (frames + (tap - (taps - 1) / 2) / taps) / RATE).seen
+    points = np.asarray(total) / taps
+    points = steadied(np.concatenate([points[:1], points, points[-1:]]))
+    size = np.nan_to_num(motion.size(), nan=1.0)
+    soles = sole_heights(points, size)
+    floor = -series.widen(np.nan_to_num(np.r_[np.full(JUMP_FRAMES // 2, -np.inf), -soles], nan=-np.inf), JUMP_FRAMES // 2)
+    track = track_from(points, size, soles - floor[: len(soles)])
+    # A tracker that keeps the hips in one spot can tell neither jumps nor travel.
+    wander = np.nan_to_num(series.average(np.abs(track.places - series.average(track.places))))
+    return track if wander.max() > 1e-4 else replace(track, places=track.places * np.nan, jumps=track.jumps * np.nan)
+
+
+def steadied(points: Array) -> Array:
+    """Average each frame with its neighbours, where they were seen. The first and last frame are used up."""
+    middle = points[1:-1]
+    return otherwise((points[:-2] + points[2:]) / 4 + middle / 2, middle)
+
+
+def sole_heights(points: Array, size: float) -> Array:
+    return np.fmin.reduce(points[:, _FEET, 2] / size - sk.REST[_FEET, 2], axis=1) / sk.LEG_LENGTH
+
+
+def track_from(points: Array, size: float, jumps: Array) -> Track:
+    spans = points[:, _TO[0]] + points[:, _TO[1]] - points[:, _FROM[0]] - points[:, _FROM[1]]
+    return Track(unit(spans), sk.centre(points, sk.HIPS) / (size * sk.LEG_LENGTH), jumps)
+
+
+def build_of(motion: Motion) -> Array:
+    """Proportions of the trunk, which tell one kind of skeleton from another whatever the dance."""
+    p = motion.positions[series.spread(len(motion), 60)]
+    p = np.where(motion.confidence[series.spread(len(motion), 60), :, None] >= SEEN, p, np.nan)
+    hips, shoulders = sk.centre(p, sk.HIPS), sk.centre(p, sk.SHOULDERS)
+    spans = np.stack([p[:, sk.PELVIS] - hips, sk.across(p, sk.HIPS), p[:, sk.CHEST] - hips, p[:, sk.HEAD] - shoulders], 1)
+    return series.average(np.linalg.norm(spans, axis=-1) / np.maximum(np.linalg.norm(shoulders - hips, axis=-1), 1e-9)[:, None])

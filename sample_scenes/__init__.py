@@ -1,0 +1,1 @@
+"""Sample routines, as the code that authors them."""
