@@ -9,7 +9,6 @@ import numpy as np
 from mathutils import Matrix
 
 from ..core import heat
-from ..core.errors import EightcountError, naming
 from ..core.files import replacing
 from ..core.framing import follow
 from ..core.stage import Stage
@@ -20,23 +19,15 @@ from .draw.canvas import Box
 from .draw.figures import FigureView, Painter
 
 SIZE = (1280, 720)
-BACKDROP = (0.085, 0.092, 0.13, 1.0)
-_NAMES = 34
+BACKDROP = (0.10, 0.108, 0.15, 1.0)
 _BT709 = 1
-
-
-def check_name(path: Path) -> None:
-    with naming(path):
-        if path.suffix.lower() != ".mp4":
-            raise EightcountError("a video's name must end in .mp4")
 
 
 def render_video(stage: Stage, path: Path, progress: Callable[[int, int], None] = lambda done, of: None) -> None:
     # Imported here because it takes longer than all the rest of enabling the add-on.
     import av
 
-    check_name(path)
-    with replacing(path) as draft, av.open(str(draft), "w", options={"movflags": "+faststart"}) as container:
+    with replacing(path) as draft, av.open(str(draft), "w", "mp4", options={"movflags": "+faststart"}) as container:
         stream = container.add_stream("libx264", stage.rate, options={"crf": "19", "preset": "veryfast"})
         stream.width, stream.height, stream.pix_fmt = *SIZE, "yuv420p"
         codec = stream.codec_context
@@ -56,7 +47,7 @@ def pictures(stage: Stage, frames: list[int] | None = None, size: tuple[int, int
     width, height = size
     area, line = Box(0, 0, width, height), stage.score.timeline
     px = hud.scale_of(area)
-    bottom, top = round((hud.BOTTOM + _NAMES / 2) * px), height - round(hud.TOP * px)
+    bottom, top = round(hud.BOTTOM * px), height - round(hud.TOP * px)
     panels = [Box(left, bottom, left + width // 2, top) for left in (0, width // 2)]
     painter, figures = Painter(width // 2, top - bottom), (stage.teacher, stage.learner)
     # Each has a camera of their own, so both are seen from exactly the same side wherever they travel.

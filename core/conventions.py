@@ -1,6 +1,6 @@
 """Working out a recording's units, up axis, floor and facing from the body in it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -56,6 +56,15 @@ class Options:
             raise EightcountError("floor and turn must be numbers, and skip cannot be negative")
         if self.up is not None and self.up not in AXES:
             raise EightcountError(f"the up axis {self.up!r} is not one of {', '.join(AXES)}")
+
+
+def parse_names(lists: Iterable[str]) -> dict[str, str]:
+    """Read pairs such as "LASI=hip front left, RASI=hip front right"."""
+    pairs = [pair.partition("=") for text in lists for pair in text.split(",") if pair.strip()]
+    for ours, sign, _ in pairs:
+        if not sign:
+            raise EightcountError(f"{ours.strip()!r} is not of the form NAME=VALUE")
+    return {ours.strip(): theirs.strip() for ours, _, theirs in pairs}
 
 
 @dataclass(frozen=True)

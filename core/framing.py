@@ -43,7 +43,9 @@ class Shot:
 def follow(points: Array, aspect: float, rate: float) -> Shot:
     """A shot with all of `(frames, n, 3)` points, and the flesh around them, in a picture `aspect` times as wide as high."""
     middle = (points.min(1) + points.max(1)) / 2 * (1, 1, 0)
-    centres = series.smooth(middle, 0.7 * rate)
+    # Smoothing holds the ends, which would leave the camera behind a dancer who starts on the move.
+    course = np.linspace(middle[0], middle[-1], len(middle))
+    centres = course + series.smooth(middle - course, 0.6 * rate)
     offsets = points - centres[:, None]
     depth, side, rise = offsets @ AHEAD, np.abs(offsets[..., 0]), offsets @ UP
     aim_depth, aim_rise = 0.78 * AHEAD[2], 0.78 * UP[2]

@@ -12,7 +12,7 @@ DEGREES = np.array([0, 10, 20, 30, 40])
 COLOURS = np.array([(52, 108, 208), (132, 106, 214), (226, 104, 150), (252, 158, 78), (255, 234, 104)]) / 255
 UNSEEN = np.array([128, 130, 134]) / 255
 TEACHER = np.array([226, 219, 208]) / 255
-INK = np.array([44, 38, 52]) / 255
+INK = np.array([104, 76, 72]) / 255
 
 _OWNERS = {"clavicle": "shoulder", "upper_arm_twist": "shoulder", "forearm_twist": "elbow", "toe": "ankle"}
 _REACH = 0.11

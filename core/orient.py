@@ -21,10 +21,11 @@ def bend_trust(upper: Array, lower: Array) -> Array:
     return np.nan_to_num(smoothstep(np.degrees(angle(upper, lower)), 10, 28))
 
 
-def rotations_of(motion: Motion) -> Array:
+def rotations_of(motion: Motion, wands: Array | None = None) -> Array:
     """`(frames, SEGMENTS, 4)` with nothing unknown: the motion's own rotations, or the best estimate.
 
-    A part that was never seen follows its parent, and such a limb hangs.
+    A part that was never seen follows its parent, and such a limb hangs. `wands` are `(frames, 4, 3)`
+    directions fixed at any angle to each upper arm and thigh, which show the twist of a straight limb.
     """
     if motion.rotations is not None and not np.isnan(motion.rotations[..., 0]).any():
         return motion.rotations
@@ -33,7 +34,7 @@ def rotations_of(motion: Motion) -> Array:
     if motion.rotations is not None:
         out = _fill_rotations(motion.rotations)
     _torso(points, out)
-    _limbs(points, out, motion.rate)
+    _limbs(points, out, motion.rate, wands)
     _hands(points, out)
     _feet(points, out, motion.rate)
     return out
@@ -73,7 +74,7 @@ def _torso(p: Array, out: Array) -> None:
     )
 
 
-def _limbs(p: Array, out: Array, rate: float) -> None:
+def _limbs(p: Array, out: Array, rate: float, wands: Array | None) -> None:
     base = out[:, sk.LIMB_BASE]
     upper, lower = unit(p[:, sk.MIDDLE] - p[:, sk.UPPER]), unit(p[:, sk.LOWER] - p[:, sk.MIDDLE])
     guess = quat.aim(quat.multiply(base, _MID_RANGE), sk.LIMB_AXIS, upper)
@@ -92,6 +93,10 @@ def _limbs(p: Array, out: Array, rate: float) -> None:
     turnout = np.exp(1j * np.nan_to_num(signed_angle(-bend[:, 2:], instep, upper[:, 2:])))
     prior[:, 2:] = 0.1 + turnout * np.nan_to_num(smoothstep(length(cross(unit(instep), upper[:, 2:])), 0.1, 0.5))
     evidence = trust * np.exp(1j * measured)
+    if wands is not None:
+        pointing = np.exp(1j * np.nan_to_num(angles := signed_angle(bend, wands, upper))) * np.isfinite(angles)
+        pointing *= np.exp(1j * np.angle(((evidence + 0.05 * prior) * pointing.conj()).sum(0)))
+        prior = np.where(np.isfinite(angles), pointing + 0.5 * prior * (0, 0, 1, 1), prior)
     fallback = 4 * series.smooth(evidence, 0.15 * rate) + series.smooth(prior, 0.05 * rate)
     twist = np.angle(evidence + (1 - trust) * fallback / np.maximum(np.abs(fallback), 0.3))
     first = out[:, sk.UPPER] = otherwise(

@@ -8,9 +8,10 @@ from ..core.simulate import Fault, in_room, retimed, with_body, with_fault
 from .notation import Arm, Dance
 
 TEMPO = 104
+LEARNER = "Simulated learner"
 _FIRST, _LAST = 0, 33
 
-_LOW = Arm(16, 35, 24)
+_LOW = Arm(19, 25, 22)
 _FIRST_POSITION = Arm(66, 68, 48, 8, -45)
 _FIFTH = Arm(163, 52, 42, 10, -75)
 _SECOND = Arm(80, 14, 16, 8, -15)
@@ -45,11 +46,11 @@ def routine() -> Routine:
 
 
 def simulated_learner(teacher: Motion) -> Motion:
-    """Shorter in the leg and longer in the back, facing another wall, starting late and never quite on the beat."""
+    """Shorter in the leg and longer in the back, facing another wall, and never quite on the beat."""
     learner = with_body(teacher, {"knee": 0.9, "ankle": 0.93, "chest": 1.04, "elbow": 0.93, "wrist": 0.95, "shoulder": 1.06})
     for mistake in MISTAKES:
         learner = with_fault(learner, mistake)
-    learner = retimed(learner, lambda time: time - 0.8 + 0.07 * np.sin(1.1 * time), teacher.duration + 1.5)
+    learner = retimed(learner, lambda time: time + 0.07 * np.sin(1.1 * time), teacher.duration)
     return in_room(learner, 35, shift=(0.6, 1.0))
 
 
@@ -58,11 +59,11 @@ def _step_touch(d: Dance) -> None:
     for count, size in ((1, 0.55), (3, 0.7), (5, 1.0), (7, 1.0)):
         way = 1 if count % 4 == 1 else -1
         lead, trail = ("left", "right")[::way]
-        d.step(lead, count, 0.30 * way, -0.13, 16 * way)
-        d.step(trail, count + 1, 0.13 * way, -0.11, -8 * way, heel=48, takes=0.6)
+        d.step(lead, count, 0.27 * way, -0.13, 16 * way)
+        d.step(trail, count + 1, 0.11 * way, -0.11, -8 * way, heel=48, takes=0.6)
         d.hips(count, 0.09 * way, -0.03, 0.075, 2 * way, 0)
-        d.hips(count + 0.5, 0.21 * way, -0.03, 0.045, 8 * way, 5 * way)
-        d.hips(count + 1.05, 0.25 * way, -0.03, 0.012, 11 * way, 7 * way)
+        d.hips(count + 0.5, 0.18 * way, -0.03, 0.045, 8 * way, 5 * way)
+        d.hips(count + 1.05, 0.22 * way, -0.03, 0.012, 11 * way, 7 * way)
         d.chest(count, 7, -3 * way)
         d.chest(count + 1, -3, 5 * way * size, 14 * way * size)
         d.head(count + 1, -4, -4 * way, 16 * way * size)
@@ -72,17 +73,17 @@ def _step_touch(d: Dance) -> None:
 
 def _rise_and_plie(d: Dance) -> None:
     """Counts 9-16: open to second, carry the arms overhead on demi-pointe, then sink and come back up."""
-    d.step("left", 9, 0.33, -0.10, 42)
+    d.step("left", 9, 0.27, -0.10, 42)
     d.pivot("right", 8.6, heel=0)
     d.pivot("right", 9.4, -42)
     for side in ("left", "right"):
         for count, heel in ((10.2, 0), (11.4, 42), (12.3, 44), (13.2, 0), (15.6, 0)):
             d.pivot(side, count, heel=heel)
     d.hips(9, -0.06, -0.02, 0.07)
-    d.hips(9.8, 0.015, -0.02, 0.10)
-    d.hips(11.4, 0.015, -0.06, -0.045)
-    d.hips(12.3, 0.015, -0.06, -0.05)
-    d.hips(14.3, 0.015, 0.0, 0.27, tip=4)
+    d.hips(9.8, 0.0, -0.02, 0.10)
+    d.hips(11.4, 0.0, -0.06, -0.075)
+    d.hips(12.3, 0.0, -0.06, -0.08)
+    d.hips(14.3, 0.0, 0.0, 0.27, tip=4)
     d.hips(15.6, -0.04, -0.02, 0.06)
     d.hips(16.3, -0.17, -0.03, 0.06, -14, -4)
     for count, arms, bow, nod in (
@@ -114,7 +115,7 @@ def _turn_and_reach(d: Dance) -> None:
     d.step("right", 20, 0.90, -0.09, 350, heel=48, takes=0.55)
     for count, x, y, sink, turn in (
         (17, 0.12, -0.03, 0.06, 45), (17.5, 0.33, -0.04, -0.01, 115), (18, 0.53, -0.04, 0.0, 190),
-        (18.5, 0.70, -0.02, -0.015, 275), (19, 0.88, -0.02, 0.05, 350), (20, 1.02, -0.02, 0.02, 364),
+        (18.5, 0.70, -0.02, --0.0, 275), (19, 0.88, -0.02, 0.05, 350), (20, 1.02, -0.02, 0.02, 364),
     ):  # fmt: skip
         d.hips(count, x, y, sink, turn)
     for count, look in ((17, 40), (17.7, -52), (18.25, 55), (19, 12), (20, 0)):

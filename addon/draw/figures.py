@@ -29,7 +29,9 @@ class FigureView:
     def __init__(self, painter: Painter, figure: Figure, shot: Shot, panel: Box) -> None:
         self._painter, self._figure, self._shot, self._panel = painter, figure, shot, panel
         body = figure.body
-        self._weights = body.weights.astype(np.float32)
+        # A dense product would wake BLAS's threads, which then spin on the cores that are drawing.
+        self._bones = np.argsort(-body.weights, 1)[:, :4]
+        self._weights = np.take_along_axis(body.weights, self._bones, 1).astype(np.float32)
         # A point and a direction per vertex, so that one product skins both.
         self._rest = np.stack([np.c_[body.vertices, np.ones(len(body.vertices))], np.c_[body.normals, np.zeros(len(body.vertices))]], -1).astype(np.float32)
         triangles = body.quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
@@ -61,7 +63,7 @@ class FigureView:
 
     def _paint(self, frame: int, colours: Array, camera: Array, corner: Array, size: Array) -> None:
         matrices = self._figure.pose.matrices(frame).reshape(-1, 12).astype(np.float32)
-        skinned = (self._weights @ matrices).reshape(-1, 3, 4) @ self._rest
+        skinned = np.einsum("vb,vbm->vm", self._weights, matrices.take(self._bones, 0)).reshape(-1, 3, 4) @ self._rest
         mesh = batch(self._indices, pos=skinned[..., 0], normal=skinned[..., 1], colour=heat.inked(colours, self._figure.body.ink))
         with self._painter.canvas.bind():
             gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0), depth=1.0)

@@ -10,7 +10,7 @@ from .surface import Cage, Loop, Weights
 # Height, half width, front, back, and bones. "~" stands for the side's prefix.
 _TORSO: list[tuple[float, float, float, float, Weights]] = [
     (0.865, 0.172, -0.078, 0.108, {"pelvis": 1}),
-    (0.925, 0.168, -0.090, 0.128, {"pelvis": 1}),
+    (0.925, 0.168, -0.090, 0.120, {"pelvis": 1}),
     (0.985, 0.150, -0.092, 0.104, {"pelvis": 1}),
     (1.045, 0.127, -0.088, 0.070, {"pelvis": 0.7, "spine": 0.3}),
     (1.105, 0.114, -0.085, 0.060, {"pelvis": 0.2, "spine": 0.8}),
@@ -20,7 +20,7 @@ _TORSO: list[tuple[float, float, float, float, Weights]] = [
     (1.325, 0.143, -0.102, 0.096, {"chest": 1}),
     (1.365, 0.150, -0.086, 0.094, {"chest": 1}),
     (1.405, 0.152, -0.064, 0.084, {"chest": 1}),
-    (1.442, 0.140, -0.043, 0.068, {"chest": 1}),
+    (1.437, 0.136, -0.043, 0.068, {"chest": 1}),
     (1.466, 0.068, -0.036, 0.058, {"chest": 0.7, "neck": 0.3}),
     (1.495, 0.046, -0.038, 0.050, {"chest": 0.15, "neck": 0.85}),
     (1.535, 0.043, -0.044, 0.046, {"neck": 0.6, "head": 0.4}),
@@ -29,9 +29,9 @@ _TORSO: list[tuple[float, float, float, float, Weights]] = [
 _ARMPIT, _ARM_ROWS = 8, 3
 # Distance out, half depth, half height, and bones.
 _ARM: list[tuple[float, float, float, Weights]] = [
-    (0.178, 0.056, 0.056, {"~clavicle": 0.3, "~upper_arm_twist": 0.7}),
-    (0.225, 0.052, 0.052, {"~upper_arm_twist": 0.85, "~shoulder": 0.15}),
-    (0.290, 0.045, 0.043, {"~upper_arm_twist": 0.45, "~shoulder": 0.55}),
+    (0.174, 0.055, 0.051, {"~clavicle": 0.35, "~upper_arm_twist": 0.65}),
+    (0.225, 0.050, 0.047, {"~upper_arm_twist": 0.85, "~shoulder": 0.15}),
+    (0.290, 0.044, 0.041, {"~upper_arm_twist": 0.45, "~shoulder": 0.55}),
     (0.360, 0.043, 0.039, {"~shoulder": 1}),
     (0.420, 0.036, 0.035, {"~shoulder": 0.92, "~elbow": 0.08}),
     (0.450, 0.035, 0.035, {"~shoulder": 0.5, "~elbow": 0.5}),
@@ -55,8 +55,8 @@ _LEG: list[tuple[float, tuple[float, float], tuple[float, float], Weights]] = [
     (0.048, (-0.034, 0.28), (0.064, 0.28), {"~knee": 1}),
     (0.032, (-0.026, 0.18), (0.040, 0.18), {"~knee": 1}),
     (0.028, (-0.028, 0.11), (0.035, 0.105), {"~knee": 0.85, "~ankle": 0.15}),
-    (0.033, (-0.038, 0.085), (0.050, 0.05), {"~knee": 0.25, "~ankle": 0.75}),
-    (0.034, (-0.052, 0.072), (0.066, -0.008), {"~ankle": 1}),
+    (0.033, (-0.038, 0.085), (0.042, 0.055), {"~knee": 0.4, "~ankle": 0.6}),
+    (0.034, (-0.052, 0.072), (0.056, -0.003), {"~knee": 0.08, "~ankle": 0.92}),
     (0.035, (-0.070, 0.060), (-0.005, -0.004), {"~ankle": 1}),
     (0.040, (-0.098, 0.047), (-0.075, 0.001), {"~ankle": 0.95, "~toe": 0.05}),
     (0.045, (-0.130, 0.036), (-0.128, -0.003), {"~ankle": 0.5, "~toe": 0.5}),

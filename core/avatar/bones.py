@@ -10,7 +10,7 @@ from ..vec import Array, X, Z
 # From the wrist to the knuckle; then the finger's length, its spread towards the front in degrees,
 # and how far each bone drops. A dancer's hand at rest: long, the middle finger a little lower.
 _FINGERS = {
-    "thumb": ((0.030, -0.024, -0.008), 0.088, 36, (18, 20, 18)),
+    "thumb": ((0.030, -0.024, -0.008), 0.084, 27, (20, 22, 20)),
     "index": ((0.090, -0.028, 0.001), 0.080, 5, (2, 8, 13)),
     "middle": ((0.093, -0.009, 0.001), 0.088, 0, (12, 22, 30)),
     "ring": ((0.090, 0.009, 0.000), 0.082, -4, (10, 20, 28)),

@@ -85,7 +85,7 @@ def _knots(dancer: Motion | None) -> list[tuple[Array, Array]]:
 
     def limb(joints: Array) -> float:
         parents = sk.PARENTS[joints]
-        return ratio(p[:, joints] - p[:, parents], sk.REST[joints] - sk.REST[parents], 1.6)
+        return ratio(p[:, joints] - p[:, parents], sk.REST[joints] - sk.REST[parents], 1.3)
 
     # Skeletons disagree on where hips and shoulders are by more than people do, so these get less leeway.
     trunk = ratio(*(sk.centre(q, sk.SHOULDERS) - sk.centre(q, sk.HIPS) for q in (p, sk.REST)), 1.12)

@@ -69,7 +69,7 @@ def _with_header(header: list[str], lines: _Lines, separator: str, options: Opti
         raise EightcountError("the table has no time column; give its frame rate (--rate)")
     positions = {name: values[:, [axes[axis] for axis in "xyz"]] for name, axes in points.items()}
     confidence = {name: values[:, axes["c"]] for name, axes in points.items() if "c" in axes}
-    return trackers.from_points(times, positions, confidence, options).noting(*notes)
+    return trackers.from_points(times, positions, confidence, options, None).noting(*notes)
 
 
 def _seconds(stamps: Array, title: str, lines: Array) -> Array:

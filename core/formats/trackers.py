@@ -1,10 +1,11 @@
 """Named points from body trackers, as joints."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
-from .. import quat
+from .. import markers, quat
 from .. import skeleton as sk
 from ..conventions import Options, Raw
 from ..errors import EightcountError
@@ -21,7 +22,6 @@ KINECT_V2_COLUMNS = 1 + 4 * len(_KINECT_V2)
 # Both Kinects: not tracked, guessed, tracked, and a level that the Azure reserves.
 _KINECT_CONFIDENCE = np.array([0.0, 0.25, 1.0, 1.0])
 _PARTS = {"upper_arm": "shoulder", "thigh": "hip", "leg": "knee"}
-_FEWEST_JOINTS = 3
 
 
 def kinect_v2(rows: Array) -> Raw:
@@ -36,13 +36,14 @@ def kinect_v2(rows: Array) -> Raw:
     return Raw(motion, unit=1.0, up="+y", camera=True).noting("Kinect v2")
 
 
-def from_points(times: Array, points: dict[str, Array], trust: dict[str, Array], options: Options) -> Raw:
-    """Points `(frames, 3)` by name, with confidence for some, under our names or a tracker's."""
+def from_points(
+    times: Array, points: dict[str, Array], trust: dict[str, Array], options: Options, unit: float | None, up: str = "+z"
+) -> Raw:
+    """Points `(frames, 3)` by name, with confidence for some: our joints, a tracker's, or markers."""
     joints = _joints(list(points), options)
-    if len(joints) < min(_FEWEST_JOINTS, len(points)) or not joints:
-        from ..markers import solve
-
-        return solve(times, points, options)
+    own = bool(joints) and all(_plain(name) == joint for joint, name in joints.items())
+    if not own and (markers.has_pelvis(points, options.names) or not {"left_hip", "left_shoulder"} & joints.keys()):
+        return replace(markers.solve(times, points, options), unit=unit, up=up)
     names = {_plain(name): name for name in points}
     azure = {"spine_chest", "handtip_left", "ear_left"} <= names.keys()
     positions, confidence = np.full((len(times), len(sk.JOINTS), 3), np.nan), np.ones((len(times), len(sk.JOINTS)))
@@ -51,8 +52,9 @@ def from_points(times: Array, points: dict[str, Array], trust: dict[str, Array],
         if name in trust:
             confidence[:, sk.INDEX[joint]] = _kinect_confidence(trust[name]) if azure else np.clip(trust[name], 0, 1)
     if not azure:
-        own = all(_plain(name) == joint for joint, name in joints.items())
-        return Raw(Motion.of(times, positions, confidence), unit=1.0, up="+z", finished=own)
+        # A tracker that loses a joint may write zeros for it. A pelvis, though, can be the origin.
+        positions[:, 1:][~positions[:, 1:].any(-1)] = np.nan
+        return Raw(Motion.of(times, positions, confidence), unit or 1.0, up, finished=own)
     rotations = np.full((len(times), len(sk.SEGMENTS), 4), np.nan)
     left, right, nose = (points[names[name]] for name in ("ear_left", "ear_right", "nose"))
     # The tip of the nose lies a little below the level of the ears.
@@ -92,6 +94,8 @@ def _joints(names: list[str], options: Options) -> dict[str, str]:
             part = "hand"
         if found.words[-1:] == ("foot",) and "ankle" in words:
             part = "toe"
+        if found.words[-2:] == ("small", "toe"):
+            continue
         joint = f"{found.side}_{part}" if found.side else "pelvis" if part == "hip" else str(part)
         if joint in sk.INDEX:
             out.setdefault(joint, name)
@@ -100,5 +104,4 @@ def _joints(names: list[str], options: Options) -> dict[str, str]:
             if name not in names:
                 raise EightcountError(f"there are no columns for {name!r} to be the {joint}")
             out[joint] = name
-    # Marker sets name some markers after the joints they sit on; wands and clusters give them away.
-    return out if 2 * len(out) > len(names) or all(_plain(name) in sk.INDEX for name in out.values()) else {}
+    return out

@@ -26,7 +26,7 @@ def point_bones(rig: Rig, bones: Bones) -> Array:
         forearm = rig.distance(wrist, bones[f"{side}_elbow"])
         beyond = [bone for bone in rig.below(wrist) if rig.distance(wrist, bone) > 0.08 * forearm]
         thumb = [bone for bone in beyond if "thumb" in "".join(parse(rig.names[bone]).words)]
-        if hand := [bone for bone in beyond if bone not in thumb and bone not in rig.helpers]:
+        if hand := [bone for bone in beyond if bone not in thumb and bone not in rig.helpers and parse(rig.names[bone]).part != "wrist"]:
             found[f"{side}_hand"] = bones.get(f"{side}_middle_1", bones.get(f"{side}_index_1", hand[0]))
         if thumb:
             found[f"{side}_thumb"] = thumb[min(1, len(thumb) - 1)]

@@ -8,7 +8,7 @@ import numpy as np
 from .. import quat, series
 from .. import skeleton as sk
 from ..motion import Motion
-from ..vec import Array, length, otherwise, unit
+from ..vec import Array, angle, length, otherwise, unit
 from .calibrate import calibrate, gather, point_bones
 from .fingers import finger_axes
 from .mapping import map_bones
@@ -31,6 +31,13 @@ def capture(
     segments = slice(len(sk.SEGMENTS))
     points, turned = gather(heads, columns), gather(turns, columns[segments])
     samples = series.spread(len(times), 120)
+    # Some writers end every chain along one fixed axis, whichever way the bone points.
+    for tip in (sk.HEAD_TOP, *sk.HANDS):
+        joint = sk.PARENTS[tip]
+        above, at, end = points[samples][:, [sk.CHEST if tip == sk.HEAD_TOP else sk.PARENTS[joint], joint, tip]].swapaxes(0, 1)
+        own = (series.average(quat.unrotate(turned[samples, joint], unit(span))) for span in (at - above, end - at))
+        if angle(*own) > np.radians(60 if tip == sk.HEAD_TOP else 75):
+            points[:, tip] = np.nan
     offsets = calibrate(
         gather(rig.heads, marks), gather(rig.rotations, marks[segments]), points[samples], turned[samples]
     )

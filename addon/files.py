@@ -1,0 +1,139 @@
+"""The files that only Blender reads and writes: .blend, FBX and glTF."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..core import formats
+from ..core.conventions import Options, Raw
+from ..core.errors import EightcountError, naming
+from ..core.files import check_readable, replacing
+from ..core.routine import Routine
+from .sampling import frame_rate, is_animated, sample_armature
+
+SAVED_SUFFIXES = (".blend", ".glb", ".fbx")
+_DEFAULTS = Options()
+
+
+def read_routine(path: Path | str, options: Options = _DEFAULTS) -> Routine:
+    """Any supported file, those included that need Blender. The open file is left as it was."""
+    return formats.read_routine(path, options, _read_animation)
+
+
+def start_afresh() -> None:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+def open_avatar(path: Path) -> Any:
+    """Replace the open file with this one, and return its armature."""
+    check_readable(path)
+    with naming(path):
+        if path.suffix.lower() not in formats.BLENDER_SUFFIXES:
+            raise EightcountError(f"an avatar must be one of {', '.join(formats.BLENDER_SUFFIXES)}")
+        if path.suffix.lower() == ".blend":
+            with _blender_errors():
+                bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
+        else:
+            start_afresh()
+            _import(path)
+        return _choose([found for found in bpy.context.scene.objects if found.type == "ARMATURE"], None, "armature")
+
+
+def check_name(path: Path, suffixes: tuple[str, ...] = SAVED_SUFFIXES) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise EightcountError(f"{path}: the name must end in {' or '.join(suffixes)}")
+
+
+def save(path: Path) -> None:
+    """The open scene, with its active actions."""
+    check_name(path)
+    with replacing(path) as draft, _blender_errors():
+        name = str(draft.resolve())
+        if draft.suffix == ".glb":
+            bpy.ops.export_scene.gltf(filepath=name, export_animation_mode="ACTIVE_ACTIONS", export_anim_slide_to_zero=True)
+        elif draft.suffix == ".fbx":
+            bpy.ops.export_scene.fbx(
+                filepath=name, add_leaf_bones=False, bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False,
+                bake_anim_simplify_factor=0, path_mode="COPY", embed_textures=True,
+            )  # fmt: skip
+        else:
+            # The draft is saved in another folder than it ends up in, which relative paths would not survive.
+            if bpy.data.filepath:
+                bpy.ops.file.make_paths_absolute()
+            bpy.ops.wm.save_as_mainfile(filepath=name, copy=True, compress=True, relative_remap=False)
+
+
+@contextmanager
+def _blender_errors() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, OSError) as error:
+        lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith(("Location", " "))]
+        raise EightcountError(f"Blender cannot use it, so it may be damaged or cut off ({(lines or ['no reason given'])[-1]})") from error
+
+
+def _import(path: Path) -> None:
+    with _blender_errors():
+        if path.suffix.lower() == ".fbx":
+            bpy.ops.import_scene.fbx(filepath=str(path))
+        else:
+            bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
+
+
+def _read_animation(path: Path, options: Options) -> Raw:
+    with _borrowed() as new:
+        scene = bpy.context.scene
+        if path.suffix.lower() == ".blend":
+            with _blender_errors(), bpy.data.libraries.load(str(path)) as (stored, wanted):
+                wanted.scenes = stored.scenes
+            scene = next((scene for scene in wanted.scenes if any(o.type == "ARMATURE" for o in scene.objects)), scene)
+        else:
+            _import(path)
+        animated = [o for o in new() if isinstance(o, bpy.types.Object) and o.type == "ARMATURE" and is_animated(o)]
+        armature = _choose(animated, options.subject, "animated armature")
+        return sample_armature(armature, frame_rate(scene), options.names).noting(f"armature {armature.name!r}")
+
+
+@contextmanager
+def _borrowed() -> Iterator[Any]:
+    """Let an importer use the open file, then take out all it added and put back what it changed."""
+    context = bpy.context
+    scene, mode, active, selected = context.scene, context.mode, context.view_layer.objects.active, context.selected_objects
+    timing = scene.render.fps, scene.render.fps_base, scene.frame_start, scene.frame_end
+    before = set(_blocks())
+    if mode == "POSE":
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+    def new() -> list[Any]:
+        return [block for block in _blocks() if block not in before]
+
+    try:
+        yield new
+    finally:
+        bpy.data.batch_remove(new())
+        scene.render.fps, scene.render.fps_base, scene.frame_start, scene.frame_end = timing
+        context.view_layer.objects.active = active
+        for chosen in selected:
+            chosen.select_set(True)
+        if mode == "POSE":
+            bpy.ops.object.mode_set(mode="POSE")
+
+
+def _blocks() -> Iterator[Any]:
+    for collection in bpy.data.bl_rna.properties:
+        if collection.type == "COLLECTION" and collection.identifier not in ("shape_keys", "all_ids"):
+            yield from getattr(bpy.data, collection.identifier)
+
+
+def _choose(armatures: list[Any], name: str | None, kind: str) -> Any:
+    """The one named, or else the one that most plainly is the character."""
+    if not armatures:
+        raise EightcountError(f"the file has no {kind}")
+    if name is None:
+        return max(armatures, key=lambda found: (any(child.type == "MESH" for child in found.children), len(found.data.bones)))
+    if not (named := [found for found in armatures if found.name == name]):
+        raise EightcountError(f"there is no {kind} {name!r}; there are {', '.join(found.name for found in armatures)}")
+    return named[0]

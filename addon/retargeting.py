@@ -1,0 +1,33 @@
+"""Putting a routine onto an armature in the scene."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..core.avatar.mannequin import mannequin
+from ..core.errors import EightcountError
+from ..core.routine import Routine
+from .armature import chosen_bones, save_bone_map, target_of
+from .avatar import create_avatar
+from .keys import write_action
+from .sampling import frame_rate
+from .stage import mark_moves
+
+
+def retarget(context: Any, routine: Routine, armature: Any | None = None, hold_feet: bool = True, chosen: Mapping[str, str] | None = None) -> Any:
+    """Key every frame, at the scene's rate and from its first frame. With no armature, make a teacher. Returns the armature."""
+    scene = context.scene
+    motion = routine.motion.resampled(frame_rate(scene))
+    if armature is None:
+        armature = create_avatar(context, mannequin(motion), "Teacher")
+    elif armature.library:
+        raise EightcountError(f"armature {armature.name!r} is linked; make a library override of it first")
+    elif armature.mode == "EDIT" or (armature.animation_data and armature.animation_data.use_tweak_mode):
+        raise EightcountError(f"armature {armature.name!r} is being edited; leave edit or tweak mode first")
+    context.view_layer.update()
+    target = target_of(armature, chosen_bones(armature) | dict(chosen or {}))
+    write_action(armature, target.pose(motion, hold_feet), routine.name, scene.frame_start)
+    save_bone_map(armature, target.rig, target.bones)
+    scene.frame_end = scene.frame_start + len(motion) - 1
+    mark_moves(scene, routine)
+    scene.frame_set(scene.frame_current)
+    return armature

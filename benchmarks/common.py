@@ -1,0 +1,24 @@
+"""What the benchmarks share: where the recordings are, timing, and printing a table."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+DATA = Path(os.environ.get("EIGHTCOUNT_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+RIGS = sorted(path for path in (DATA / "rigs").glob("*") if path.suffix in (".glb", ".fbx", ".vrm"))
+
+
+def best_of(count: int, run: Callable[[], object], prepare: Callable[[], object] = lambda: None) -> float:
+    """Seconds for the quickest of some runs."""
+    times = []
+    for _ in range(count):
+        prepare()
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True)

@@ -1,0 +1,102 @@
+"""Pack the source, with wheels for this kind of machine, as a Blender extension."""
+
+import argparse
+import json
+import platform
+import subprocess
+import sys
+import tempfile
+import tomllib
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PACKAGES = ("addon", "bridge", "core", "sample_scenes")
+PYTHONS = ("3.11", "3.13")
+# Blender's name for a platform, and the newest wheel tags that all its supported systems can load.
+WHEEL_TAGS = {
+    "linux-x64": ("manylinux_2_28_x86_64", "manylinux_2_26_x86_64", "manylinux2014_x86_64"),
+    "linux-arm64": ("manylinux_2_28_aarch64", "manylinux_2_26_aarch64", "manylinux2014_aarch64"),
+    "windows-x64": ("win_amd64",),
+    "windows-arm64": ("win_arm64",),
+    "macos-arm64": ("macosx_14_0_arm64",),
+    "macos-x64": ("macosx_14_0_x86_64",),
+}
+# The bridge imports this package too, outside Blender, so it must not import bpy until asked.
+ENTRY = '''"""Eightcount, a dance teacher inside Blender."""
+
+
+def register():
+    from . import addon
+
+    addon.register()
+
+
+def unregister():
+    from . import addon
+
+    addon.unregister()
+'''
+
+
+def this_platform() -> str:
+    system = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")
+    return f"{system}-{'arm64' if platform.machine().lower() in ('arm64', 'aarch64') else 'x64'}"
+
+
+def download_wheels(requirements: list[str], target: str, folder: Path) -> list[Path]:
+    for python in PYTHONS:
+        # A wheel that serves both Pythons is taken once: Blender cannot hold two versions of a package.
+        pins = ["==".join(wheel.name.split("-")[:2]) for wheel in folder.iterdir()]
+        subprocess.run(
+            [
+                *(sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"),
+                *(f"--platform={tag}" for tag in WHEEL_TAGS[target]),
+                *(f"--python-version={python}", f"--dest={folder}", *(pins or requirements)),
+            ],
+            check=True,
+            stdout=sys.stderr,
+        )
+    return sorted(folder.iterdir())
+
+
+def build(target: str, output: Path) -> Path:
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    output.mkdir(parents=True, exist_ok=True)
+    path = output / f"eightcount-{project['version']}-{target}.zip"
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory(dir=output) as drafts:
+        # Blender brings its own NumPy.
+        wheels = download_wheels([name for name in project["dependencies"] if not name.startswith("numpy")], target, Path(folder))
+        manifest = {
+            "schema_version": "1.0.0",
+            "id": "eightcount",
+            "version": project["version"],
+            "name": "Eightcount",
+            "tagline": project["description"],
+            "maintainer": "The Eightcount project",
+            "type": "add-on",
+            "tags": ["Animation", "Import-Export"],
+            "blender_version_min": "4.3.0",
+            "license": [f"SPDX:{project['license']}"],
+            "platforms": [target],
+            "wheels": [f"./wheels/{wheel.name}" for wheel in wheels],
+            "permissions.files": "Read motion capture and routines",
+        }
+        draft = Path(drafts, path.name)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("blender_manifest.toml", "".join(f"{key} = {json.dumps(value)}\n" for key, value in manifest.items()))
+            archive.writestr("__init__.py", ENTRY)
+            for source in [ROOT / "LICENSE", *(file for package in PACKAGES for file in sorted((ROOT / package).rglob("*.py")))]:
+                archive.write(source, source.relative_to(ROOT))
+            for wheel in wheels:
+                archive.write(wheel, f"wheels/{wheel.name}", zipfile.ZIP_STORED)
+        draft.replace(path)
+    return path
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="run.py extension", description=__doc__)
+    parser.add_argument("--platform", choices=WHEEL_TAGS, default=this_platform())
+    parser.add_argument("-o", "--output", type=Path, default=ROOT / "dist", metavar="DIR")
+    args = parser.parse_args()
+    print(build(args.platform, args.output))
