@@ -112,7 +112,7 @@ class Motion:
         place = np.where(np.abs(place - place.round()) < 1e-4, place.round(), place)
         before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
         if (before == after).all():
-            return replace(self[before], times=times)
+            return replace(self if np.array_equal(before, np.arange(len(self))) else self[before], times=times)
         a, b, share = self[before], self[after], place - before
         return replace(
             self,

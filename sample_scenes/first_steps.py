@@ -34,7 +34,7 @@ def routine() -> Routine:
     dance = Dance(TEMPO)
     dance.foot("left", 0, 0.09, -0.13, 14)
     dance.foot("right", 0, -0.09, -0.13, -14)
-    dance.hips(0, -0.02, -0.02, 0.01)
+    dance.hips(0, -0.01, -0.02)
     dance.chest(0)
     dance.head(0)
     dance.arms(0, _LOW)
@@ -115,7 +115,7 @@ def _turn_and_reach(d: Dance) -> None:
     d.step("right", 20, 0.90, -0.09, 350, heel=48, takes=0.55)
     for count, x, y, sink, turn in (
         (17, 0.12, -0.03, 0.06, 45), (17.5, 0.33, -0.04, -0.01, 115), (18, 0.53, -0.04, 0.0, 190),
-        (18.5, 0.70, -0.02, --0.0, 275), (19, 0.88, -0.02, 0.05, 350), (20, 1.02, -0.02, 0.02, 364),
+        (18.5, 0.70, -0.02, -0.015, 275), (19, 0.88, -0.02, 0.05, 350), (20, 1.02, -0.02, 0.02, 364),
     ):  # fmt: skip
         d.hips(count, x, y, sink, turn)
     for count, look in ((17, 40), (17.7, -52), (18.25, 55), (19, 12), (20, 0)):

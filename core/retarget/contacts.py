@@ -12,6 +12,7 @@ from ..vec import Array, length, otherwise, smoothstep, unit
 _STILL = 0.07
 """m/s. Anything faster is a slide, and stays one."""
 _SHORTEST = 0.1
+_GLITCH = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,7 @@ class Contacts:
     toes: Array
     heels: Array
     clearance: Array
-    """Metres between the sole and the floor; NaN where the foot was not seen."""
+    """Metres between the sole and the floor, for a body of standard size; NaN where the foot was not seen."""
 
 
 def find_contacts(motion: Motion, size: float) -> Contacts:
@@ -42,9 +43,9 @@ def find_contacts(motion: Motion, size: float) -> Contacts:
     on_pointe = unit(toes - ankles)[..., 2] < -0.96
     standing = np.fmin.reduce(np.where(planted & ~on_pointe & (sole < 0.1 * size), sole, np.nan), axis=1)
     floor = series.smooth(np.nan_to_num(series.fill(standing)), 0.05 * rate)
-    clearance = np.maximum(sole - floor[:, None], 0)
+    clearance = np.maximum(series.smooth_seen(sole, 0.015 * rate) - floor[:, None], 0) / size
     settled = np.minimum(2 * series.smooth(planted.astype(float), 0.04 * rate), 1)
-    return Contacts(toes_planted, heels_planted, clearance * (1 - settled * smoothstep(clearance, 0.05 * size, 0.02 * size)))
+    return Contacts(toes_planted, heels_planted, clearance * (1 - settled * smoothstep(clearance, 0.05, 0.02)))
 
 
 def _still(points: Array, rate: float) -> Array:
@@ -56,4 +57,10 @@ def _still(points: Array, rate: float) -> Array:
             out[start:stop, side] = stop - start >= _SHORTEST * rate
     # The smoothing that steadies the speed also eats into each contact; give that back.
     quick = length(series.rate_of_change(np.nan_to_num(points), rate))
-    return out | (series.widen(out, round(0.06 * rate)) & (np.minimum(speed, quick) < 2 * _STILL) & known)
+    out |= series.widen(out, round(0.06 * rate)) & (np.minimum(speed, quick) < 2 * _STILL) & known
+    # A glitch that leaves the foot where it was is not a step.
+    for side in range(2):
+        for start, stop in series.runs(~out[:, side]):
+            if 0 < start and stop < len(out) and stop - start < _GLITCH * rate:
+                out[start:stop, side] = length(points[stop, side] - points[start - 1, side]) < 0.015
+    return out

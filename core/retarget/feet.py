@@ -7,8 +7,10 @@ from .. import skeleton as sk
 from ..ik import upper_bone
 from ..motion import Motion
 from ..vec import Array, X, Z, cross, dot, length, otherwise, reject, smoothstep, unit
-from .contacts import find_contacts
+from .contacts import Contacts, find_contacts
 
+_FOOT_GIVE = 4
+"""How many times further a foot may turn than a leg, for the same harm; half as far with its heel down."""
 _RELEASE = 0.25
 """Seconds over which a lifted foot gives up the correction that held it."""
 
@@ -23,7 +25,9 @@ class Legs:
         feet = rest[sk.ANKLES]
         standard = size * quat.rotate(feet, sk.REST[sk.TOES] - sk.REST[sk.ANKLES])
         self._toes = otherwise(points[sk.TOES] - points[sk.ANKLES], standard)
-        self._tips = size * quat.rotate(feet, 0.06 * sk.FORWARD)
+        # A foot is about as long as any other, wherever along it the rig has its toe joint.
+        ahead = quat.rotate(feet, sk.FORWARD)
+        self._tips = np.maximum(0.06 * size, 0.19 * size - dot(self._toes, ahead))[:, None] * ahead
         # The heel is taken level with the toe, so that both are at the same height when the foot is flat.
         drop = dot(self._toes, quat.rotate(feet, Z))
         self._heels = quat.rotate(feet, drop[:, None] * Z - 0.045 * size * sk.FORWARD)
@@ -40,37 +44,64 @@ class Legs:
         root = self._origin + scale * source - hips.mean(1)
         if not hold or np.isnan(motion.positions[:, sk.ANKLES]).all():
             return root
+        return root + self._stand(find_contacts(motion, size), turns, root[:, None] + hips, motion.rate)
 
-        contacts, rate = find_contacts(motion, size), motion.rate
-        hips += root[:, None]
+    def _stand(self, contacts: Contacts, turns: Array, hips: Array, rate: float) -> Array:
+        """Turn the legs to keep the contacts, and return how far the pelvis moves for it."""
         thighs, shins = quat.rotate(turns[:, sk.HIPS], self._thighs), quat.rotate(turns[:, sk.KNEES], self._shins)
-        free = hips + thighs + shins
-        toes, heels = quat.rotate(turns[:, sk.ANKLES], self._toes), quat.rotate(turns[:, sk.ANKLES], self._heels)
-        clearance = np.nan_to_num(series.fill(contacts.clearance), nan=size)
-        near = smoothstep(clearance, 0.3 * size, 0.05 * size)
-        rise = self._floor + scale * clearance - free[..., 2] - np.minimum(toes[..., 2], heels[..., 2])
-        ankles = free + (near * rise)[..., None] * Z
-        # The toe comes last, so that it is exact where both are planted.
-        ankles += _hold(ankles + heels, contacts.heels, rate)
-        balls = ankles + toes
-        balls += _hold(balls, contacts.toes, rate)
-        balls[..., 2] = np.maximum(balls[..., 2], self._floor)
-        turns[:, sk.ANKLES] = self._above_floor(turns[:, sk.ANKLES], balls, self._heels - self._toes)
-        turns[:, sk.TOES] = self._above_floor(turns[:, sk.TOES], balls, self._tips)
-        ankles = balls - quat.rotate(turns[:, sk.ANKLES], self._toes)
+        clearance = np.nan_to_num(series.fill(contacts.clearance), nan=1.0)
+        planted = np.minimum(2 * series.smooth((contacts.toes | contacts.heels).astype(float), 0.04 * rate), 1)
+        # Nobody stands on their heel for long: toes that point up under an upright shin are the capture's error.
+        flat = self._above_floor(turns[:, sk.ANKLES], self._floor * Z, self._heels - self._toes)
+        turns[:, sk.ANKLES] = quat.blend(turns[:, sk.ANKLES], flat, planted * smoothstep(-unit(shins)[..., 2], 0.8, 0.92))
+        feet, heels = (quat.rotate(turns[:, sk.ANKLES], arm) for arm in (self._toes, self._heels - self._toes))
+        legs = thighs + shins
+        free = hips + legs + feet
+        grounded = np.maximum(planted, series.smooth(smoothstep(clearance, 0.05, 0.0), 0.03 * rate))
+        height = self._floor + self._size * clearance - np.minimum(heels[..., 2], 0)
+        # A foot that is pointed beside a flatter one touches with its tip, and its toes can give.
+        steep = unit(heels)[..., 2]
+        pointed = series.smooth(smoothstep(steep - steep[:, ::-1], 0.15, 0.5) * grounded[:, ::-1], 0.04 * rate)
+        slack = pointed * np.maximum(steep, 0) * length(self._tips)
 
-        planted = np.minimum(2 * series.smooth((contacts.toes | contacts.heels).astype(float), 0.05 * rate), 1)
-        support = np.maximum(planted, 0.3 * smoothstep(clearance, 0.08 * size, 0.0))
-        shift = self._follow(ankles - free, hips, thighs + shins, support, planted, rate)
-        # A foot in the air goes along with the body, short of going through the floor.
-        carried = (1 - np.maximum(near, planted))[..., None] * shift[:, None]
-        self._reach(turns, thighs, shins, ankles + carried - hips - shift[:, None], planted)
-        return root + shift
+        def misses(balls: Array) -> Array:
+            """How far the ball of each foot is from where it should be."""
+            held = balls + (grounded * (np.clip(balls[..., 2], height, height + slack) - balls[..., 2]))[..., None] * Z
+            # The toe comes last, so that it is exact where both are planted.
+            held += _hold(held + heels, contacts.heels, rate)
+            held += _hold(held, contacts.toes, rate)
+            held[..., 2] += series.envelope(np.maximum(self._floor - held[..., 2], 0), 0.02 * rate) * ~contacts.toes
+            return held - balls
+
+        # Leg and foot are springs in a row, and the pelvis settles where the two sides' springs balance.
+        foot_give = _give(feet, _FOOT_GIVE * length(self._toes) * (1 - 0.5 * series.smooth(contacts.heels.astype(float), 0.06 * rate)), 0.0)
+        full = length(self._thighs) + length(self._shins)
+        stiffness = np.linalg.inv(foot_give + _give(legs, full, np.sqrt(np.maximum(full**2 - dot(legs, legs), 0)) + 0.06 * full))
+        bearing = stiffness * (0.8 * planted + 0.2 * grounded)[..., None, None] ** 2
+        balance = np.linalg.inv(bearing.sum(1) + 1e-6 * np.eye(3) / self._size**2)
+        shift = np.zeros((len(hips), 3))
+        for _ in range(3):
+            step = _times(balance, _times(bearing, misses(free + shift[:, None])).sum(1))
+            step[grounded.max(1) < 0.3] = np.nan
+            shift += series.smooth(np.nan_to_num(series.fill(step)), 0.015 * rate)
+
+        miss = misses(free + shift[:, None])
+        # The leg takes its share smoothly. Whatever jitter is left goes to the foot, where it does not show.
+        share = series.smooth(miss - _times(foot_give, _times(stiffness, miss)), 0.04 * rate)
+        bent = quat.between(feet, feet + miss - share)
+        miss += (1 - planted)[..., None] * (share + quat.rotate(bent, feet) - feet - miss)
+        balls = free + shift[:, None] + miss
+        turns[:, sk.ANKLES] = self._above_floor(quat.multiply(bent, turns[:, sk.ANKLES]), balls, self._heels - self._toes)
+        turns[:, sk.TOES] = self._above_floor(quat.blend(turns[:, sk.TOES], turns[:, sk.ANKLES], pointed), balls, self._tips)
+        wanted = legs + feet + miss - quat.rotate(turns[:, sk.ANKLES], self._toes)
+        drop = self._drop(wanted, legs, planted, rate)[:, None] * Z
+        self._reach(turns, thighs, shins, wanted + grounded[..., None] * drop[:, None], planted)
+        return shift - drop
 
     def _above_floor(self, turns: Array, pivots: Array, arms: Array) -> Array:
         """Tip each turn about its pivot so that the end of the arm is not under the floor."""
         arm = quat.rotate(turns, arms)
-        height = np.maximum(arm[..., 2], self._floor - pivots[..., 2])
+        height = np.maximum(arm[..., 2], np.minimum(self._floor - pivots[..., 2], 0))
         level = unit(reject(arm, Z)) * np.sqrt(np.maximum(dot(arms, arms) - height**2, 0))[..., None]
         return quat.multiply(quat.between(arm, level + height[..., None] * Z), turns)
 
@@ -79,17 +110,13 @@ class Legs:
         full = length(self._thighs) + length(self._shins)
         return spans + 0.8 * (full - spans)
 
-    def _follow(self, offsets: Array, hips: Array, legs: Array, support: Array, planted: Array, rate: float) -> Array:
-        """Move the pelvis with the feet that bear it, which leaves the legs least changed, and down into reach."""
-        weights = support[..., None] + 1e-3
-        shift = (weights * offsets).sum(1) / weights.sum(1)
-        shift = series.smooth(shift, 0.02 * rate)
-        wanted = legs + offsets - shift[:, None]
+    def _drop(self, wanted: Array, legs: Array, planted: Array, rate: float) -> Array:
+        """How far the pelvis must come down for the planted feet to be in reach."""
         level = reject(wanted, Z)
         highest = np.sqrt(np.maximum(self._longest(length(legs)) ** 2 - dot(level, level), 0))
-        # Lowering the pelvis helps only a leg that is under it.
+        # It helps only a leg that is under the pelvis.
         drops = np.maximum(-wanted[..., 2] - highest, 0) * planted * smoothstep(-unit(wanted)[..., 2], 0.2, 0.5)
-        return shift - series.envelope(drops.max(1), 0.03 * rate)[:, None] * Z
+        return series.envelope(drops.max(1), 0.03 * rate)
 
     def _reach(self, turns: Array, thighs: Array, shins: Array, wanted: Array, planted: Array) -> None:
         """Bend each leg in its own plane to span `wanted`."""
@@ -105,6 +132,16 @@ class Legs:
         thigh = upper_bone(upper, lower, wanted, quat.rotate(swing, knee))
         turns[:, sk.HIPS] = quat.aim(quat.multiply(swing, turns[:, sk.HIPS]), self._thighs, thigh)
         turns[:, sk.KNEES] = quat.aim(quat.multiply(swing, turns[:, sk.KNEES]), self._shins, wanted - thigh)
+
+
+def _give(bones: Array, sideways: Array, lengthways: Array | float) -> Array:
+    """`(..., 3, 3)` compliance of a bone whose end moves this far each way for one radian of error."""
+    along = unit(bones)[..., :, None] * unit(bones)[..., None, :]
+    return (sideways**2)[..., None, None] * (np.eye(3) - along) + np.square(lengthways)[..., None, None] * along
+
+
+def _times(matrices: Array, vectors: Array) -> Array:
+    return np.einsum("...ij,...j->...i", matrices, vectors)
 
 
 def _hold(points: Array, planted: Array, rate: float) -> Array:

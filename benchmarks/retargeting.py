@@ -1,0 +1,139 @@
+"""Retargeting: accuracy on every rig, the marker solver, speed against Blender's own bake, and scaling."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import bpy
+import numpy as np
+from common import DATA, RIGS, best_of, row
+
+from eightcount import addon
+from eightcount.addon import files
+from eightcount.addon.armature import target_of
+from eightcount.addon.retargeting import retarget
+from eightcount.core import series, vec
+from eightcount.core import skeleton as sk
+from eightcount.core.formats import read_motion
+from eightcount.core.motion import Motion
+
+CLIP, MALE = DATA / "cmu/05_18.bvh", DATA / "rigs/human-male.glb"
+OTHERS = ("cmu/49_09.bvh", "cmu/94_01.bvh", "cmu/85_02.c3d", "bvh/bandai_dance-short.bvh", "bvh/accad_Male1_B3_Walk.bvh")
+LIMBS = np.r_[sk.MIDDLE, sk.LOWER]
+ARMS = np.isin(LIMBS, [*sk.ELBOWS, *sk.WRISTS])
+CMU_BONES = {"pelvis": "Hips", "spine": "Spine", "chest": "Spine1", "neck": "Neck1", "head": "Head"} | {
+    f"{side}_{part}": side.title() + name
+    for side in sk.SIDES
+    for part, name in zip(
+        ("shoulder", "elbow", "wrist", "hip", "knee", "ankle", "toe"), ("Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot", "ToeBase")
+    )
+}
+
+
+def played(armature: bpy.types.Object) -> np.ndarray:
+    """Joint positions as Blender evaluates them, frame by frame."""
+    scene, target = bpy.context.scene, target_of(armature, {})
+    for other in [found for found in scene.objects if found.type == "MESH"]:
+        bpy.data.objects.remove(other)
+    joints = [joint for joint in sk.SEGMENTS if joint in target.bones]
+    bones = [armature.pose.bones[target.rig.names[target.bones[joint]]] for joint in joints]
+    out = np.full((scene.frame_end, len(sk.JOINTS), 3), np.nan)
+    for frame in range(scene.frame_end):
+        scene.frame_set(frame + 1)
+        out[frame, [sk.INDEX[joint] for joint in joints]] = [armature.matrix_world @ bone.head for bone in bones]
+    return out
+
+
+def limb_errors(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.degrees(vec.angle(*(p[:, LIMBS] - p[:, sk.PARENTS[LIMBS]] for p in (a, b))))
+
+
+def toe_slide(source: Motion, positions: np.ndarray) -> float:
+    """Mean cm/s of the toes while the source's are near the floor and, smoothed, under 5 cm/s for 0.25 s."""
+    toes, rate = source.positions[:, sk.TOES], source.rate
+    slow = vec.length(series.rate_of_change(series.smooth(toes, 0.04 * rate), rate)) < 0.05
+    speeds = vec.length(np.diff(positions[:, sk.TOES], axis=0)) * rate
+    planted = [
+        speeds[start : stop - 1, side]
+        for side in range(2)
+        for start, stop in series.runs(slow[:, side] & (toes[:, side, 2] < 0.1))
+        if stop - start >= 0.25 * rate
+    ]
+    return float(100 * np.concatenate(planted).mean()) if planted else np.nan
+
+
+def knee_pop(source: Motion, positions: np.ndarray) -> float:
+    """The most degrees by which a knee's bend changes in a thirtieth of a second beyond what the source's does."""
+    a, b = (vec.angle(p[:, sk.KNEES] - p[:, sk.HIPS], p[:, sk.ANKLES] - p[:, sk.KNEES]) for p in (source.positions, positions))
+    step = max(round(source.rate / 30), 1)
+    return float(np.degrees(np.abs(b[step:] - b[:-step]) - np.abs(a[step:] - a[:-step])).max())
+
+
+def accuracy(rig: Path | None, clip: Path) -> list[float]:
+    routine = files.read_routine(clip)
+    armature = files.start_afresh() if rig is None else files.open_avatar(rig)
+    bpy.context.scene.render.fps, bpy.context.scene.render.fps_base = round(routine.motion.rate), 1
+    positions = played(retarget(bpy.context, routine, armature))
+    source = routine.motion.resampled(round(routine.motion.rate))
+    errors = limb_errors(source.positions, positions)
+    return [errors[:, ARMS].mean(), errors[:, ~ARMS].mean(), toe_slide(source, positions), knee_pop(source, positions)]
+
+
+def open_male() -> None:
+    bpy.context.view_layer.objects.active = files.open_avatar(MALE)
+    bpy.context.scene.render.fps = 120
+
+
+def blender_bake() -> None:
+    avatar = bpy.context.object
+    target = target_of(avatar, {})
+    bpy.ops.import_anim.bvh(filepath=str(CLIP), global_scale=0.056444, update_scene_duration=True)
+    source = bpy.context.object
+    for joint, name in CMU_BONES.items():
+        for kind in ("COPY_ROTATION", "COPY_LOCATION")[: 1 + (joint == "pelvis")]:
+            constraint = avatar.pose.bones[target.rig.names[target.bones[joint]]].constraints.new(kind)
+            constraint.target, constraint.subtarget = source, name
+    source.select_set(False)
+    avatar.select_set(True)
+    bpy.context.view_layer.objects.active = avatar
+    bpy.ops.nla.bake(frame_end=bpy.context.scene.frame_end, only_selected=False, visual_keying=True, clear_constraints=True, bake_types={"POSE"})
+
+
+def long_import(path: str) -> None:
+    """Run in a process of its own, so that the peak memory is this job's."""
+    import resource
+
+    open_male()
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    seconds = best_of(1, lambda: bpy.ops.eightcount.import_motion(filepath=path))
+    print(f"RESULT {seconds} {(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024}")
+
+
+def scaling() -> None:
+    header, frames = CLIP.read_text().split("Frames:")
+    frames = frames.splitlines()[3:]
+    for minutes in (2.5, 5, 10):
+        with tempfile.TemporaryDirectory() as folder:
+            rows = np.resize(np.array(frames + frames[::-1], object), round(minutes * 7200))
+            Path(folder, "long.bvh").write_text(f"{header}Frames: {len(rows)}\nFrame Time: .0083333\n" + "\n".join(rows))
+            said = subprocess.run([sys.executable, __file__, f"{folder}/long.bvh"], capture_output=True, text=True, check=True).stdout
+        row(f"{minutes} minutes at 120 Hz: seconds, MB beyond Blender's", *map(float, said.split("RESULT")[1].split()[:2]))
+
+
+def main() -> None:
+    row("rig, with 05_18 / mean of five other sources", "arms, degrees", "legs, degrees", "planted toe, cm/s", "worst knee pop, degrees")
+    for rig in (None, *RIGS):
+        first, others = accuracy(rig, CLIP), series.average(np.array([accuracy(rig, DATA / name) for name in OTHERS]))
+        row(rig.name if rig else "mannequin", *(f"{a:.2f} / {b:.2f}" for a, b in zip(first, others)))
+    solved = limb_errors(*(read_motion(DATA / "cmu" / name).positions for name in ("05_13.bvh", "05_13.c3d")))
+    row("05_13.c3d against CMU's solve: all, arms, legs", solved.mean(), solved[:, ARMS].mean(), solved[:, ~ARMS].mean())
+    theirs = best_of(3, blender_bake, open_male)
+    ours = best_of(5, lambda: bpy.ops.eightcount.import_motion(filepath=str(CLIP)), open_male)
+    row("Blender's bake, import_motion (s), ratio", theirs, ours, theirs / ours)
+    scaling()
+
+
+if __name__ == "__main__":
+    addon.register()
+    long_import(sys.argv[1]) if sys.argv[1:] else main()
