@@ -57,7 +57,10 @@ def find_python() -> list[str]:
     candidates = [[sys.executable]]
     for version in BPY_PYTHONS:
         candidates += [[f"python{version}"], ["py", f"-{version}"]]
-        for pattern in (f".pyenv/versions/{version}.*/bin/python", f".local/share/uv/python/cpython-{version}.*/bin/python"):
+        for pattern in (
+            f".pyenv/versions/{version}.*/bin/python",
+            f".local/share/uv/python/cpython-{version}.*/bin/python",
+        ):
             candidates += [[str(path)] for path in sorted(Path.home().glob(pattern))]
     for command in candidates:
         if version_of(command) in BPY_PYTHONS:
@@ -118,7 +121,10 @@ def prepare(extras: set[str]) -> None:
         step([*python, "-m", "venv", str(VENV)], f"Could not make {VENV}.")
     wanted = sorted(extras | set(installed))
     say("Installing Eightcount and what it needs; the first time, Blender is a download of about 400 MB")
-    step([str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}[{','.join(wanted)}]"], "The installation failed; pip says why above.")
+    step(
+        [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}[{','.join(wanted)}]"],
+        "The installation failed; pip says why above.",
+    )
     stamp.write_text(" ".join([digest, *wanted]))
 
 

@@ -41,8 +41,12 @@ def read_rig(armature: Any) -> Rig:
         tuple(index.get(parents[name], -1) for name in names),
         rest[:, :3, 3],
         quat.from_matrix(rest[:, :3, :3]),
-        helpers=frozenset(index[bone.name] for bone in bones if not bone.use_deform) if any(b.use_deform for b in bones) else frozenset(),
-        automatic=frozenset(index[name] for name in names if name in constrained or (generated and rigify.is_mechanism(name))),
+        helpers=frozenset(index[bone.name] for bone in bones if not bone.use_deform)
+        if any(b.use_deform for b in bones)
+        else frozenset(),
+        automatic=frozenset(
+            index[name] for name in names if name in constrained or (generated and rigify.is_mechanism(name))
+        ),
         connected=frozenset(index[bone.name] for bone in bones if bone.use_connect and bone.parent),
         hinged=frozenset(index[bone.name] for bone in bones if not bone.use_inherit_rotation),
     )
@@ -54,7 +58,10 @@ def chosen_bones(armature: Any, afresh: bool = False) -> dict[str, str]:
     names = {joint: getattr(saved, joint, "") for joint in MAPPABLE}
     known = rigify.controls(armature) if rigify.is_rigify(armature) else {}
     # Once the limbs are all there the map is whole, and a blank means "leave this joint out".
-    whole = all(names[f"{side}_{part}"] for side in ("left", "right") for part in ("hip", "knee", "ankle")) and names["pelvis"]
+    whole = (
+        all(names[f"{side}_{part}"] for side in ("left", "right") for part in ("hip", "knee", "ankle"))
+        and names["pelvis"]
+    )
     return known | {joint: name for joint, name in names.items() if name in armature.data.bones or (whole and not name)}
 
 

@@ -35,7 +35,9 @@ def create_avatar(context: Any, body: Mannequin, name: str, colour: Array = heat
 
 
 def skin_of(armature: Any) -> Any | None:
-    return next((child for child in armature.children if child.type == "MESH" and COLOUR in child.data.attributes), None)
+    return next(
+        (child for child in armature.children if child.type == "MESH" and COLOUR in child.data.attributes), None
+    )
 
 
 def paint(skin: Any, colours: Array) -> None:

@@ -44,7 +44,9 @@ def bake_heat(skin: Any, body: Mannequin, errors: Array, first_frame: int) -> No
     """Key `(frames, JUDGED)` errors. The nodes do what `heat.skin_colours` does."""
     graph, weights = _Graph(), heat.heat_weights(body)
     for name, values in (*((f"heat {joint}", column) for joint, column in zip(JUDGED, weights.T)), ("ink", body.ink)):
-        skin.data.attributes.new(name, "FLOAT", "POINT").data.foreach_set("value", np.ascontiguousarray(values, np.float32))
+        skin.data.attributes.new(name, "FLOAT", "POINT").data.foreach_set(
+            "value", np.ascontiguousarray(values, np.float32)
+        )
     writer = ActionWriter(graph.tree, "Joint errors", first_frame + np.arange(len(errors)))
     total: Any = (0.0, 0.0, 0.0)
     for joint, keys in zip(JUDGED, heat.joint_heat(errors).swapaxes(0, 1)):
@@ -54,7 +56,9 @@ def bake_heat(skin: Any, body: Mannequin, errors: Array, first_frame: int) -> No
         total = node.outputs[0]
     degrees, seen, _ = graph.node("ShaderNodeSeparateXYZ", {0: total}).outputs
     full = graph.node("ShaderNodeMath", {0: seen, 1: float(heat.DEGREES[-1])}, operation="MULTIPLY").outputs[0]
-    ramp = graph.node("ShaderNodeValToRGB", {0: graph.node("ShaderNodeMath", {0: degrees, 1: full}, operation="DIVIDE").outputs[0]})
+    ramp = graph.node(
+        "ShaderNodeValToRGB", {0: graph.node("ShaderNodeMath", {0: degrees, 1: full}, operation="DIVIDE").outputs[0]}
+    )
     stops = ramp.color_ramp.elements
     for share in heat.DEGREES[1:-1] / heat.DEGREES[-1]:
         stops.new(share)

@@ -33,7 +33,9 @@ def new_curve(curves: Any, owner: Any, path: str, index: int, group: str) -> Any
 def curves_of(action: Any) -> list[Any]:
     if not _SLOTS:
         return list(action.fcurves)
-    return [curve for layer in action.layers for strip in layer.strips for bag in strip.channelbags for curve in bag.fcurves]
+    return [
+        curve for layer in action.layers for strip in layer.strips for bag in strip.channelbags for curve in bag.fcurves
+    ]
 
 
 def node_tree(owner: Any) -> Any:

@@ -53,7 +53,9 @@ def save(path: Path) -> None:
     with replacing(path) as draft, _blender_errors():
         name = str(draft.resolve())
         if draft.suffix == ".glb":
-            bpy.ops.export_scene.gltf(filepath=name, export_animation_mode="ACTIVE_ACTIONS", export_anim_slide_to_zero=True)
+            bpy.ops.export_scene.gltf(
+                filepath=name, export_animation_mode="ACTIVE_ACTIONS", export_anim_slide_to_zero=True
+            )
         elif draft.suffix == ".fbx":
             bpy.ops.export_scene.fbx(
                 filepath=name, add_leaf_bones=False, bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False,
@@ -72,7 +74,9 @@ def _blender_errors() -> Iterator[None]:
         yield
     except (RuntimeError, OSError) as error:
         lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith(("Location", " "))]
-        raise EightcountError(f"Blender cannot use it, so it may be damaged or cut off ({(lines or ['no reason given'])[-1]})") from error
+        raise EightcountError(
+            f"Blender cannot use it, so it may be damaged or cut off ({(lines or ['no reason given'])[-1]})"
+        ) from error
 
 
 def _import(path: Path) -> None:
@@ -101,7 +105,12 @@ def _read_animation(path: Path, options: Options) -> Raw:
 def _borrowed() -> Iterator[Any]:
     """Let an importer use the open file, then take out all it added and put back what it changed."""
     context = bpy.context
-    scene, mode, active, selected = context.scene, context.mode, context.view_layer.objects.active, context.selected_objects
+    scene, mode, active, selected = (
+        context.scene,
+        context.mode,
+        context.view_layer.objects.active,
+        context.selected_objects,
+    )
     timing = scene.render.fps, scene.render.fps_base, scene.frame_start, scene.frame_end
     before = set(_blocks())
     if mode == "POSE":
@@ -133,7 +142,9 @@ def _choose(armatures: list[Any], name: str | None, kind: str) -> Any:
     if not armatures:
         raise EightcountError(f"the file has no {kind}")
     if name is None:
-        return max(armatures, key=lambda found: (any(child.type == "MESH" for child in found.children), len(found.data.bones)))
+        return max(
+            armatures, key=lambda found: (any(child.type == "MESH" for child in found.children), len(found.data.bones))
+        )
     if not (named := [found for found in armatures if found.name == name]):
         raise EightcountError(f"there is no {kind} {name!r}; there are {', '.join(found.name for found in armatures)}")
     return named[0]

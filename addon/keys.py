@@ -81,7 +81,11 @@ def _rotation(bone: Any, rotations: Array) -> tuple[Any, str, Array]:
         axes = rotations[:, 1:]
         return bone, "rotation_axis_angle", np.c_[2 * np.arctan2(length(axes), rotations[:, 0]), unit(axes)]
     order = mode[::-1].lower()
-    return bone, "rotation_euler", _steady_eulers(quat.to_euler(rotations, order))[:, [order.index(axis) for axis in "xyz"]]
+    return (
+        bone,
+        "rotation_euler",
+        _steady_eulers(quat.to_euler(rotations, order))[:, [order.index(axis) for axis in "xyz"]],
+    )
 
 
 def _steady_eulers(angles: Array) -> Array:
@@ -91,16 +95,23 @@ def _steady_eulers(angles: Array) -> Array:
     return np.unwrap(np.where(np.r_[0, np.cumsum(change < stay)][:, None] % 2, other, angles), axis=0)
 
 
-def _neutral(armature: Any, pose: Pose, keys: Keys, keyed: list[tuple[Any, str, Array]]) -> Iterator[tuple[Any, str, Array]]:
+def _neutral(
+    armature: Any, pose: Pose, keys: Keys, keyed: list[tuple[Any, str, Array]]
+) -> Iterator[tuple[Any, str, Array]]:
     """Rest keys for what the posed bones hang from, since another action may have left it anywhere."""
     rig, generated = pose.rig, rigify.is_rigify(armature)
     names = [rig.names[bone] for bone in rig.with_ancestors(keys.bones)]
     if generated:
-        names = [name for name in dict.fromkeys(names + rigify.idle_controls(armature)) if not rigify.is_mechanism(name)]
+        names = [
+            name for name in dict.fromkeys(names + rigify.idle_controls(armature)) if not rigify.is_mechanism(name)
+        ]
     done, posed = {(bone.name, attribute) for bone, attribute, _ in keyed}, {rig.names[bone] for bone in keys.bones}
     for name in names:
         bone = armature.pose.bones[name]
-        for _, attribute, values in (_rotation(bone, quat.IDENTITY[None]), *((bone, *item) for item in _AT_REST.items())):
+        for _, attribute, values in (
+            _rotation(bone, quat.IDENTITY[None]),
+            *((bone, *item) for item in _AT_REST.items()),
+        ):
             astray = np.abs(np.array(getattr(bone, attribute)) - values).max() > 1e-6
             if (name, attribute) not in done and (astray or (name not in posed and "tweak" not in name)):
                 yield bone, attribute, values
@@ -116,7 +127,11 @@ def _switches(armature: Any, pose: Pose) -> Iterator[tuple[str, str, float]]:
     driven = {pose.rig.names[bone] for bone in pose.rig.with_ancestors(pose.bones)}
     for bone in bones:
         for constraint in bone.constraints:
-            reached = bone.parent_recursive[: constraint.chain_count - 1 if constraint.chain_count else None] if constraint.type in _CHAINS else []
+            reached = (
+                bone.parent_recursive[: constraint.chain_count - 1 if constraint.chain_count else None]
+                if constraint.type in _CHAINS
+                else []
+            )
             if driven & {bone.name, *(parent.name for parent in reached)}:
                 # Not its influence, on which a rig often has a driver that would win over a key.
                 yield bone.name, constraint.path_from_id("mute"), 1.0

@@ -23,8 +23,8 @@ _UNIT_NAMES = {"m": "Metres", "dm": "Decimetres", "cm": "Centimetres", "mm": "Mi
 _HOLD_FEET = BoolProperty(name="Hold Feet", description="Keep planted feet still and on the floor", default=True)
 
 
-def active_armature(context: Any) -> Any | None:
-    """The active armature, or the one that moves the active mesh."""
+def active_armature(context: Any) -> Any:
+    """The active armature, or the one that moves the active mesh, or None."""
     active = context.view_layer.objects.active
     return active and (active if active.type == "ARMATURE" else active.find_armature())
 
@@ -57,18 +57,26 @@ class EIGHTCOUNT_OT_import_motion(_Operator, ImportHelper):
     bl_idname = "eightcount.import_motion"
     bl_label = "Import Motion"
     __annotations__ = {
-        "filter_glob": StringProperty(default=";".join(f"*{suffix}" for suffix in formats.SUFFIXES), options={"HIDDEN"}),
+        "filter_glob": StringProperty(
+            default=";".join(f"*{suffix}" for suffix in formats.SUFFIXES), options={"HIDDEN"}
+        ),
         "hold_feet": _HOLD_FEET,
         "unit": EnumProperty(name="Units", items=[_AUTO, *((key, name, "") for key, name in _UNIT_NAMES.items())]),
         "up": EnumProperty(name="Up", items=[_AUTO, *((axis, axis.upper(), "") for axis in AXES)]),
         "rate": FloatProperty(name="Frame Rate", description="Of the file; 0 takes the file's word for it", min=0),
         "set_floor": BoolProperty(name="Set Floor", description="Give the floor's height instead of having it found"),
         "floor": FloatProperty(name="Floor", description="Its height in the file, in metres"),
-        "set_turn": BoolProperty(name="Set Turn", description="Give the turn instead of having the dance face the front"),
+        "set_turn": BoolProperty(
+            name="Set Turn", description="Give the turn instead of having the dance face the front"
+        ),
         "turn": FloatProperty(name="Turn", description="Degrees anticlockwise, seen from above"),
-        "skip": IntProperty(name="Skip Frames", description="From the start; -1 drops only an added rest pose", default=-1, min=-1),
+        "skip": IntProperty(
+            name="Skip Frames", description="From the start; -1 drops only an added rest pose", default=-1, min=-1
+        ),
         "subject": StringProperty(name="Subject", description="Whom to read, where the file has several people"),
-        "names": StringProperty(name="Names", description="For markers or joints that are not recognised: OURS=THEIRS, OURS=THEIRS"),
+        "names": StringProperty(
+            name="Names", description="For markers or joints that are not recognised: OURS=THEIRS, OURS=THEIRS"
+        ),
     }
 
     @classmethod
@@ -138,7 +146,9 @@ class EIGHTCOUNT_OT_find_bones(_Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return cls.needs((armature := active_armature(context)) and not armature.library, "Select an armature that can be edited")
+        return cls.needs(
+            (armature := active_armature(context)) and not armature.library, "Select an armature that can be edited"
+        )
 
     def run(self, context: Any) -> str:
         armature = active_armature(context)
@@ -156,11 +166,15 @@ class EIGHTCOUNT_OT_practise(_Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return cls.needs(context.scene.eightcount.routine and context.scene.eightcount.learner, "Choose a routine and a learner")
+        return cls.needs(
+            context.scene.eightcount.routine and context.scene.eightcount.learner, "Choose a routine and a learner"
+        )
 
     def run(self, context: Any) -> str:
         chosen = context.scene.eightcount
-        routine, learner = (files.read_routine(Path(bpy.path.abspath(path))) for path in (chosen.routine, chosen.learner))
+        routine, learner = (
+            files.read_routine(Path(bpy.path.abspath(path))) for path in (chosen.routine, chosen.learner)
+        )
         live.start(context, routine, learner, chosen.mirrored)
         return f"Practising {routine.name}"
 

@@ -13,8 +13,14 @@ from .sampling import frame_rate
 from .stage import mark_moves
 
 
-def retarget(context: Any, routine: Routine, armature: Any | None = None, hold_feet: bool = True, chosen: Mapping[str, str] | None = None) -> Any:
-    """Key every frame, at the scene's rate and from its first frame. With no armature, make a teacher. Returns the armature."""
+def retarget(
+    context: Any,
+    routine: Routine,
+    armature: Any | None = None,
+    hold_feet: bool = True,
+    chosen: Mapping[str, str] | None = None,
+) -> Any:
+    """Key every frame, at the scene's rate and from its first frame, on this armature or a new teacher. Returns it."""
     scene = context.scene
     motion = routine.motion.resampled(frame_rate(scene))
     if armature is None:

@@ -33,7 +33,9 @@ def controls(armature: Any) -> dict[str, str]:
         names |= {f"{side}_{part}": stem + suffix for part, stem in _LIMBS.items()}
         if names[f"{side}_toe"] not in bones:
             names[f"{side}_toe"] = "toe" + suffix
-        names |= {f"{side}_{finger}_{n}": f"{stem}.0{n}{suffix}" for finger, stem in _FINGERS.items() for n in (1, 2, 3)}
+        names |= {
+            f"{side}_{finger}_{n}": f"{stem}.0{n}{suffix}" for finger, stem in _FINGERS.items() for n in (1, 2, 3)
+        }
     return {joint: name if name in bones else "" for joint, name in names.items()}
 
 

@@ -22,7 +22,9 @@ def frame_rate(scene: Any) -> float:
 
 def is_animated(armature: Any) -> bool:
     animation = armature.animation_data
-    return bool(animation and (animation.action or any(track.strips and not track.mute for track in animation.nla_tracks)))
+    return bool(
+        animation and (animation.action or any(track.strips and not track.mute for track in animation.nla_tracks))
+    )
 
 
 def sample_armature(armature: Any, rate: float, names: Mapping[str, str] | None = None) -> Raw:
@@ -44,7 +46,10 @@ def sample_armature(armature: Any, rate: float, names: Mapping[str, str] | None 
                 armature.data.pose_position = "POSE"
             for start in range(0, len(frames), 512):
                 world = np.array([_evaluate(scene, armature, frame)[rows] for frame in frames[start : start + 512]])
-                positions[start : start + 512], rotations[start : start + 512] = world[..., :3, 3], quat.from_matrix(world[..., :3, :3])
+                positions[start : start + 512], rotations[start : start + 512] = (
+                    world[..., :3, 3],
+                    quat.from_matrix(world[..., :3, :3]),
+                )
         finally:
             if shown == "REST":
                 armature.data.pose_position = shown
@@ -65,7 +70,12 @@ def _frames(armature: Any, rate: float) -> Array:
     if not is_animated(armature):
         raise EightcountError(f"armature {armature.name!r} has no animation")
     animation = armature.animation_data
-    spans = [(strip.frame_start, strip.frame_end) for track in animation.nla_tracks if not track.mute for strip in track.strips]
+    spans = [
+        (strip.frame_start, strip.frame_end)
+        for track in animation.nla_tracks
+        if not track.mute
+        for strip in track.strips
+    ]
     step = 1.0
     if animation.action:
         spans.append(tuple(animation.action.frame_range))

@@ -101,4 +101,7 @@ def _room(context: Any, reach: float) -> None:
         _add(context, name, sun).rotation_euler = np.radians(angles)
     context.scene.world = world = bpy.data.worlds.new("Stage")
     world.color = sky = heat.linear(2 * np.array(BACKDROP[:3]))
-    next(node for node in compat.node_tree(world).nodes if node.type == "BACKGROUND").inputs["Color"].default_value = (*sky, 1)
+    next(node for node in compat.node_tree(world).nodes if node.type == "BACKGROUND").inputs["Color"].default_value = (
+        *sky,
+        1,
+    )

@@ -53,7 +53,10 @@ def pictures(stage: Stage, frames: list[int] | None = None, size: tuple[int, int
     # Each has a camera of their own, so both are seen from exactly the same side wherever they travel.
     shots = [follow(figure.outline, panels[0].width / panels[0].height, stage.rate) for figure in figures]
     halves = np.maximum(shots[0].halves, shots[1].halves)
-    teacher, learner = (FigureView(painter, figure, replace(shot, halves=halves), panel) for figure, shot, panel in zip(figures, shots, panels))
+    teacher, learner = (
+        FigureView(painter, figure, replace(shot, halves=halves), panel)
+        for figure, shot, panel in zip(figures, shots, panels)
+    )
     names = (stage.teacher.name, stage.learner.name + " (in mirror image)" * stage.score.mirrored)
     labels = [(name, panel.left + panel.width / 2, (hud.BOTTOM + 12) * px) for name, panel in zip(names, panels)]
     overlay, weights = hud.Hud(stage.routine), heat.heat_weights(stage.learner.body)
@@ -69,7 +72,17 @@ def pictures(stage: Stage, frames: list[int] | None = None, size: tuple[int, int
                 learner.draw(frame, heat.skin_colours(weights, line.errors[frame]))
                 gpu.matrix.load_identity()
                 gpu.matrix.load_projection_matrix(to_pixels)
-                overlay.draw(area, hud.Moment(line.times[frame], line.scores[frame], line.scores, stage.score.total, labels, _remark(stage, frame)))
+                overlay.draw(
+                    area,
+                    hud.Moment(
+                        line.times[frame],
+                        line.scores[frame],
+                        line.scores,
+                        stage.score.total,
+                        labels,
+                        _remark(stage, frame),
+                    ),
+                )
                 target.read_color(0, 0, width, height, 4, 0, "UBYTE", data=buffer)
             yield np.frombuffer(buffer, np.uint8).reshape(height, width, 4)[::-1].copy()
     finally:

@@ -28,10 +28,15 @@ def picture(rig: Path | None, routine: Routine, share: float) -> np.ndarray:
     armature = retarget(bpy.context, routine, armature)
     scene.frame_set(1 + round(share * (scene.frame_end - 1)))
     mapped = armature.eightcount_bones
-    hips, head = (armature.matrix_world @ armature.pose.bones[mapped.pelvis].head, armature.data.bones[mapped.head].head_local)
+    hips, head = (
+        armature.matrix_world @ armature.pose.bones[mapped.pelvis].head,
+        armature.data.bones[mapped.head].head_local,
+    )
     height = 1.5 * (armature.matrix_world @ head).z
     bpy.ops.mesh.primitive_plane_add(size=2 * height, location=(hips.x, hips.y, 0))
-    bpy.ops.object.camera_add(location=Vector((hips.x, hips.y, 0.47 * height)) + 4 * height * Vector((0.34, -0.93, 0.12)))
+    bpy.ops.object.camera_add(
+        location=Vector((hips.x, hips.y, 0.47 * height)) + 4 * height * Vector((0.34, -0.93, 0.12))
+    )
     scene.camera = bpy.context.object
     scene.camera.data.lens, scene.camera.rotation_euler = 132, np.radians((83, 0, 20))
     scene.render.engine, scene.display.render_aa, scene.display.shading.show_shadows = "BLENDER_WORKBENCH", "5", True

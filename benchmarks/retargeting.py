@@ -19,14 +19,21 @@ from eightcount.core.formats import read_motion
 from eightcount.core.motion import Motion
 
 CLIP, MALE = DATA / "cmu/05_18.bvh", DATA / "rigs/human-male.glb"
-OTHERS = ("cmu/49_09.bvh", "cmu/94_01.bvh", "cmu/85_02.c3d", "bvh/bandai_dance-short.bvh", "bvh/accad_Male1_B3_Walk.bvh")
+OTHERS = (
+    "cmu/49_09.bvh",
+    "cmu/94_01.bvh",
+    "cmu/85_02.c3d",
+    "bvh/bandai_dance-short.bvh",
+    "bvh/accad_Male1_B3_Walk.bvh",
+)
 LIMBS = np.r_[sk.MIDDLE, sk.LOWER]
 ARMS = np.isin(LIMBS, [*sk.ELBOWS, *sk.WRISTS])
 CMU_BONES = {"pelvis": "Hips", "spine": "Spine", "chest": "Spine1", "neck": "Neck1", "head": "Head"} | {
     f"{side}_{part}": side.title() + name
     for side in sk.SIDES
     for part, name in zip(
-        ("shoulder", "elbow", "wrist", "hip", "knee", "ankle", "toe"), ("Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot", "ToeBase")
+        ("shoulder", "elbow", "wrist", "hip", "knee", "ankle", "toe"),
+        ("Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot", "ToeBase"),
     )
 }
 
@@ -65,7 +72,10 @@ def toe_slide(source: Motion, positions: np.ndarray) -> float:
 
 def knee_pop(source: Motion, positions: np.ndarray) -> float:
     """The most degrees by which a knee's bend changes in a thirtieth of a second beyond what the source's does."""
-    a, b = (vec.angle(p[:, sk.KNEES] - p[:, sk.HIPS], p[:, sk.ANKLES] - p[:, sk.KNEES]) for p in (source.positions, positions))
+    a, b = (
+        vec.angle(p[:, sk.KNEES] - p[:, sk.HIPS], p[:, sk.ANKLES] - p[:, sk.KNEES])
+        for p in (source.positions, positions)
+    )
     step = max(round(source.rate / 30), 1)
     return float(np.degrees(np.abs(b[step:] - b[:-step]) - np.abs(a[step:] - a[:-step])).max())
 
@@ -97,7 +107,13 @@ def blender_bake() -> None:
     source.select_set(False)
     avatar.select_set(True)
     bpy.context.view_layer.objects.active = avatar
-    bpy.ops.nla.bake(frame_end=bpy.context.scene.frame_end, only_selected=False, visual_keying=True, clear_constraints=True, bake_types={"POSE"})
+    bpy.ops.nla.bake(
+        frame_end=bpy.context.scene.frame_end,
+        only_selected=False,
+        visual_keying=True,
+        clear_constraints=True,
+        bake_types={"POSE"},
+    )
 
 
 def long_import(path: str) -> None:
@@ -116,18 +132,33 @@ def scaling() -> None:
     for minutes in (2.5, 5, 10):
         with tempfile.TemporaryDirectory() as folder:
             rows = np.resize(np.array(frames + frames[::-1], object), round(minutes * 7200))
-            Path(folder, "long.bvh").write_text(f"{header}Frames: {len(rows)}\nFrame Time: .0083333\n" + "\n".join(rows))
-            said = subprocess.run([sys.executable, __file__, f"{folder}/long.bvh"], capture_output=True, text=True, check=True).stdout
-        row(f"{minutes} minutes at 120 Hz: seconds, MB beyond Blender's", *map(float, said.split("RESULT")[1].split()[:2]))
+            Path(folder, "long.bvh").write_text(
+                f"{header}Frames: {len(rows)}\nFrame Time: .0083333\n" + "\n".join(rows)
+            )
+            said = subprocess.run(
+                [sys.executable, __file__, f"{folder}/long.bvh"], capture_output=True, text=True, check=True
+            ).stdout
+        row(
+            f"{minutes} minutes at 120 Hz: seconds, MB beyond Blender's",
+            *map(float, said.split("RESULT")[1].split()[:2]),
+        )
 
 
 def main() -> None:
-    row("rig, with 05_18 / mean of five other sources", "arms, degrees", "legs, degrees", "planted toe, cm/s", "worst knee pop, degrees")
+    row(
+        "rig, with 05_18 / mean of five other sources",
+        "arms, degrees",
+        "legs, degrees",
+        "planted toe, cm/s",
+        "worst knee pop, degrees",
+    )
     for rig in (None, *RIGS):
         first, others = accuracy(rig, CLIP), series.average(np.array([accuracy(rig, DATA / name) for name in OTHERS]))
         row(rig.name if rig else "mannequin", *(f"{a:.2f} / {b:.2f}" for a, b in zip(first, others)))
     solved = limb_errors(*(read_motion(DATA / "cmu" / name).positions for name in ("05_13.bvh", "05_13.c3d")))
-    row("05_13.c3d against CMU's solve: all, arms, legs", solved.mean(), solved[:, ARMS].mean(), solved[:, ~ARMS].mean())
+    row(
+        "05_13.c3d against CMU's solve: all, arms, legs", solved.mean(), solved[:, ARMS].mean(), solved[:, ~ARMS].mean()
+    )
     theirs = best_of(3, blender_bake, open_male)
     ours = best_of(5, lambda: bpy.ops.eightcount.import_motion(filepath=str(CLIP)), open_male)
     row("Blender's bake, import_motion (s), ratio", theirs, ours, theirs / ours)

@@ -30,7 +30,9 @@ def run(args: argparse.Namespace, read: "Read", **settings: Any) -> dict[str, An
 
     abandoned = _watch_stdin() if args.until_stdin_closes else lambda: False
     source = open_source(args.source, read)
-    scorer = None if args.routine is None else LiveScorer(read(args.routine), Settings(mirrored=args.mirrored, **settings))
+    scorer = (
+        None if args.routine is None else LiveScorer(read(args.routine), Settings(mirrored=args.mirrored, **settings))
+    )
     port = wire.DEFAULT_PORT if args.port is None else args.port
     with contextlib.closing(Server(port, scorer, abandoned)) as server:
         print(f"Streaming on {wire.address(port)}", file=sys.stderr, flush=True)

@@ -31,7 +31,9 @@ class Server:
                 socket.bind(wire.address(number))
             except zmq.ZMQError as error:
                 self.close()
-                raise EightcountError(f"port {number} cannot be used ({zmq.strerror(error.errno or 0)}); choose another with --port") from error
+                raise EightcountError(
+                    f"port {number} cannot be used ({zmq.strerror(error.errno or 0)}); choose another with --port"
+                ) from error
 
     def close(self) -> None:
         self._context.destroy(linger=300)
@@ -51,7 +53,9 @@ class Server:
             if self._scorer is not None:
                 instant = self._scorer.add(self._time, body.positions[0], body.confidence[0])
                 turn = self._scorer.turn
-                frame = wire.Frame(body, instant, np.degrees(np.arctan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])))
+                frame = wire.Frame(
+                    body, instant, np.degrees(np.arctan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1]))
+                )
             self._stream.send_multipart([wire.FRAME, wire.encode_frame(frame)])
             self._frames += 1
         self._stream.send_multipart([wire.END, wire.encode(self.status())])

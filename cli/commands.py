@@ -71,7 +71,9 @@ def score(args: Namespace) -> int:
             entries.append({"learner": str(path), "error": str(error), "total": None, "pose": None, "timing": None})
             continue
         if args.json:
-            entries.append({"learner": str(path)} | scores[-1].to_json() | ({"level": scoring.level(scores)} if args.level else {}))
+            entries.append(
+                {"learner": str(path)} | scores[-1].to_json() | ({"level": scoring.level(scores)} if args.level else {})
+            )
         else:
             show(describe(str(path), scores[-1]))
     if args.json and scores:
@@ -93,7 +95,9 @@ def bridge(args: Namespace) -> None:
     show(json.dumps(command.run(args, lambda path: _read(path, args))))
 
 
-def _feedback(routine: Routine, learner: Routine, settings: scoring.Settings, video: Path, blend: Path | None) -> scoring.Score:
+def _feedback(
+    routine: Routine, learner: Routine, settings: scoring.Settings, video: Path, blend: Path | None
+) -> scoring.Score:
     _blender()
     from ..addon import files
     from ..addon.stage import save_stage
@@ -119,7 +123,7 @@ def _blender() -> Any:
     except ImportError as error:
         raise EightcountError(
             f"this needs Blender's Python module ({error}): in the project's folder run "
-            "\"python run.py setup\", or on Python 3.11 or 3.13 \"pip install '.[blender]'\""
+            '"python run.py setup", or on Python 3.11 or 3.13 "pip install \'.[blender]\'"'
         ) from error
     from .. import addon
 
@@ -129,7 +133,9 @@ def _blender() -> Any:
 
 def _read(path: Path, args: Namespace) -> Routine:
     options = Options(
-        unit=None if args.unit is None else UNITS.get(args.unit.lower()) or _number(args.unit, f"one of {', '.join(UNITS)} or a number"),
+        unit=None
+        if args.unit is None
+        else UNITS.get(args.unit.lower()) or _number(args.unit, f"one of {', '.join(UNITS)} or a number"),
         up=args.up and (args.up if args.up[0] in "+-" else "+" + args.up).lower(),
         floor=args.floor,
         turn=args.turn,

@@ -90,7 +90,9 @@ def normalise(raw: Raw, options: Options) -> Motion:
     times = motion.times - motion.times[0]
     if options.rate and abs(options.rate / motion.rate - 1) > 1e-9:
         times = times * motion.rate / options.rate
-    motion = replace(Motion.of(times, motion.positions, motion.confidence, motion.rotations, motion.fingers), notes=motion.notes)
+    motion = replace(
+        Motion.of(times, motion.positions, motion.confidence, motion.rotations, motion.fingers), notes=motion.notes
+    )
     if not np.isfinite(motion.positions).any():
         raise EightcountError("no joint is ever seen")
     motion = derive_joints(motion)
@@ -101,7 +103,9 @@ def normalise(raw: Raw, options: Options) -> Motion:
     if _left_handed(sample.positions):
         motion, sample = _reflected(motion), _reflected(sample)
         notes.append("left-handed axes")
-    scale, word = (options.unit, f"{options.unit:g} m per unit") if options.unit else guess_unit(sample.size(), raw.unit)
+    scale, word = (
+        (options.unit, f"{options.unit:g} m per unit") if options.unit else guess_unit(sample.size(), raw.unit)
+    )
     sample = sample.moved(scale=scale)
     axis = options.up or guess_up(sample, raw.up)
     turn = quat.about(X, np.pi) if axis == "-z" else quat.between(AXES[axis], Z)
@@ -232,6 +236,8 @@ def _level(motion: Motion) -> Array:
         support = support - support.mean(0)
         # Least squares that believes the body until the feet have covered some ground.
         ground = reject(support, up)
-        slope = np.linalg.solve(ground.T @ ground / len(ground) + 0.3**2 * np.eye(3), ground.T @ dot(support, up) / len(ground))
+        slope = np.linalg.solve(
+            ground.T @ ground / len(ground) + 0.3**2 * np.eye(3), ground.T @ dot(support, up) / len(ground)
+        )
         up = unit(up - slope)
     return quat.between(up, Z)

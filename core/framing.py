@@ -41,7 +41,7 @@ class Shot:
 
 
 def follow(points: Array, aspect: float, rate: float) -> Shot:
-    """A shot with all of `(frames, n, 3)` points, and the flesh around them, in a picture `aspect` times as wide as high."""
+    """A shot with all of `(frames, n, 3)` points, and the flesh on them, in a picture of this width over height."""
     middle = (points.min(1) + points.max(1)) / 2 * (1, 1, 0)
     # Smoothing holds the ends, which would leave the camera behind a dancer who starts on the move.
     course = np.linspace(middle[0], middle[-1], len(middle))

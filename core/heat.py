@@ -34,7 +34,9 @@ def heat_weights(body: Mannequin) -> Array:
     for joint in (*sk.UPPER, *sk.MIDDLE):
         name = sk.JOINTS[joint]
         head = body.rig.heads[body.rig.names.index(name)]
-        glow = smoothstep(length(body.vertices - head), 0.04 + _REACH, 0.04) * smoothstep(body.vertices[:, 0] * np.sign(head[0]), 0, 0.03)
+        glow = smoothstep(length(body.vertices - head), 0.04 + _REACH, 0.04) * smoothstep(
+            body.vertices[:, 0] * np.sign(head[0]), 0, 0.03
+        )
         weights *= 1 - 0.7 * glow[:, None]
         weights[:, JUDGED.index(name)] += 0.7 * glow
     return weights.astype(np.float32)

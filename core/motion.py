@@ -99,9 +99,7 @@ class Motion:
         """Of this body against the standard skeleton: by the legs, or by the arms if no leg was seen."""
         ratios = self.lengths()
         for first, second in ((sk.KNEES, sk.ANKLES), (sk.ELBOWS, sk.WRISTS)):
-            ratio = series.median(
-                (ratios[first] + ratios[second]) / (sk.REST_LENGTHS[first] + sk.REST_LENGTHS[second])
-            )
+            ratio = series.median((ratios[first] + ratios[second]) / (sk.REST_LENGTHS[first] + sk.REST_LENGTHS[second]))
             if ratio > 0:
                 return ratio
         return np.nan

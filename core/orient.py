@@ -56,9 +56,7 @@ def _torso(p: Array, out: Array) -> None:
     low = unit(otherwise(p[:, sk.CHEST] - hips, trunk))
     high = unit(otherwise(p[:, sk.NECK] - p[:, sk.SPINE], trunk))
     # Trackers disagree on where the spine's joints sit, so its curve only half counts.
-    ends = quat.frame(
-        X, np.stack([hip_line, shoulder_line], 1), Z, np.stack([low, high], 1) + unit(trunk)[:, None]
-    )
+    ends = quat.frame(X, np.stack([hip_line, shoulder_line], 1), Z, np.stack([low, high], 1) + unit(trunk)[:, None])
     pelvis = out[:, sk.PELVIS] = otherwise(out[:, sk.PELVIS], ends[:, 0])
     chest = out[:, sk.CHEST] = otherwise(out[:, sk.CHEST], ends[:, 1])
     out[:, sk.SPINE] = otherwise(out[:, sk.SPINE], quat.aim(quat.blend(pelvis, chest, 0.5), Z, trunk))

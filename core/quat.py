@@ -89,7 +89,9 @@ def blend(a: Array, b: Array, share: ArrayLike) -> Array:
     """Spherical interpolation along the shorter arc: `a` at share 0, `b` at share 1."""
     share, cosine = np.asarray(share), dot(a, b)
     arc = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1.0)), 1e-6)
-    return unit(np.sin((1 - share) * arc)[..., None] * a + (np.sign(cosine + 1e-30) * np.sin(share * arc))[..., None] * b)
+    return unit(
+        np.sin((1 - share) * arc)[..., None] * a + (np.sign(cosine + 1e-30) * np.sin(share * arc))[..., None] * b
+    )
 
 
 def mean(q: Array) -> Array:

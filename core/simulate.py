@@ -92,7 +92,12 @@ def in_room(motion: Motion, degrees: float, tilt: float = 0.0, shift: tuple[floa
 
 def with_noise(motion: Motion, random: np.random.Generator, metres: float) -> Motion:
     """White noise of this deviation on every coordinate. Like a sensor's, the result has positions only."""
-    return replace(motion, positions=motion.positions + random.normal(0, metres, motion.positions.shape), rotations=None, fingers=None)
+    return replace(
+        motion,
+        positions=motion.positions + random.normal(0, metres, motion.positions.shape),
+        rotations=None,
+        fingers=None,
+    )
 
 
 def through_depth_camera(motion: Motion, random: np.random.Generator) -> Motion:
@@ -109,6 +114,12 @@ def through_depth_camera(motion: Motion, random: np.random.Generator) -> Motion:
     hidden = series.smooth(random.normal(0, 1, (len(motion), 4)), 8.0) * 5.3 > 1.5
     confidence = motion.confidence.copy()
     for limb, joint in enumerate(sk.MIDDLE):
-        confidence[np.ix_(hidden[:, limb], _below(joint))] *= 0.25
+        confidence[:, _below(joint)] *= np.where(hidden[:, limb, None], 0.25, 1)
     guesses = (confidence < motion.confidence)[..., None] * 6 * drift
-    return replace(motion, positions=motion.positions + jitter + drift + guesses, confidence=confidence, rotations=None, fingers=None)
+    return replace(
+        motion,
+        positions=motion.positions + jitter + drift + guesses,
+        confidence=confidence,
+        rotations=None,
+        fingers=None,
+    )

@@ -60,7 +60,9 @@ def set_stage(routine: Routine, take: Motion, learner_name: str, score: Score) -
     # A routine that was made for a front keeps it.
     facing *= abs(facing) > np.radians(50)
     learner = learner.moved(quat.multiply(quat.about(Z, facing if score.mirrored else -facing), turn))
-    return Stage(routine, score, _figure("Teacher", teacher.moved(quat.about(Z, -facing))), _figure(learner_name, learner))
+    return Stage(
+        routine, score, _figure("Teacher", teacher.moved(quat.about(Z, -facing))), _figure(learner_name, learner)
+    )
 
 
 def _figure(name: str, motion: Motion) -> Figure:

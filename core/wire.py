@@ -47,7 +47,7 @@ def decode(payload: bytes) -> dict[str, Any]:
     return content
 
 
-def number(value: float, digits: int) -> float | None:
+def number(value: float | Array, digits: int) -> float | None:
     return round(float(value), digits) if np.isfinite(value) else None
 
 
@@ -80,7 +80,9 @@ def decode_frame(payload: bytes) -> Frame:
         if "errors" not in content:
             return Frame(body)
         score, late, facing = np.array([content.get(key) for key in ("score", "late_s", "facing")], float).tolist()
-        return Frame(body, Instant(score, late, _table(content["errors"], JUDGED, ())), facing if abs(facing) <= 360 else 0.0)
+        return Frame(
+            body, Instant(score, late, _table(content["errors"], JUDGED, ())), facing if abs(facing) <= 360 else 0.0
+        )
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise EightcountError(f"a frame is malformed ({type(error).__name__}: {error})") from error
 

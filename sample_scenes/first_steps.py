@@ -38,16 +38,25 @@ def routine() -> Routine:
     dance.chest(0)
     dance.head(0)
     dance.arms(0, _LOW)
-    phrases = {"Step-touch": _step_touch, "Rise and plié": _rise_and_plie, "Turn and reach": _turn_and_reach, "Arabesque": _arabesque}
+    phrases = {
+        "Step-touch": _step_touch,
+        "Rise and plié": _rise_and_plie,
+        "Turn and reach": _turn_and_reach,
+        "Arabesque": _arabesque,
+    }
     for write in phrases.values():
         write(dance)
-    moves = tuple(Move(name, _seconds(8 * n + 1 if n else _FIRST), _seconds(8 * n + 9)) for n, name in enumerate(phrases))
+    moves = tuple(
+        Move(name, _seconds(8 * n + 1 if n else _FIRST), _seconds(8 * n + 9)) for n, name in enumerate(phrases)
+    )
     return Routine("First steps", dance.motion(_FIRST, _LAST), moves, TEMPO, _seconds(1))
 
 
 def simulated_learner(teacher: Motion) -> Motion:
     """Shorter in the leg and longer in the back, facing another wall, and never quite on the beat."""
-    learner = with_body(teacher, {"knee": 0.9, "ankle": 0.93, "chest": 1.04, "elbow": 0.93, "wrist": 0.95, "shoulder": 1.06})
+    learner = with_body(
+        teacher, {"knee": 0.9, "ankle": 0.93, "chest": 1.04, "elbow": 0.93, "wrist": 0.95, "shoulder": 1.06}
+    )
     for mistake in MISTAKES:
         learner = with_fault(learner, mistake)
     learner = retimed(learner, lambda time: time + 0.07 * np.sin(1.1 * time), teacher.duration)
@@ -87,7 +96,8 @@ def _rise_and_plie(d: Dance) -> None:
     d.hips(15.6, -0.04, -0.02, 0.06)
     d.hips(16.3, -0.17, -0.03, 0.06, -14, -4)
     for count, arms, bow, nod in (
-        (9.2, _LOW, 8, 14), (10.2, _FIRST_POSITION, 3, 5), (11.5, _FIFTH, -9, -14), (12.3, Arm(156, 30, 24, 5, -60), -10, -16),
+        (9.2, _LOW, 8, 14), (10.2, _FIRST_POSITION, 3, 5), (11.5, _FIFTH, -9, -14),
+        (12.3, Arm(156, 30, 24, 5, -60), -10, -16),
         (13.5, _SECOND, -2, 0), (14.5, _DEMI_SECOND, 2, 8),
     ):  # fmt: skip
         d.arms(count, arms)
@@ -167,7 +177,8 @@ def _arabesque(d: Dance) -> None:
     for count, x, y, sink, turn, sway, tip in (
         (25, 0.58, -0.08, 0.10, 312, 0, 2), (26, 0.40, -0.14, 0.03, 292, 2, 12), (27, 0.39, -0.15, 0.0, 290, 8, 42),
         (28, 0.39, -0.15, 0.0, 290, 9, 46), (29, 0.35, -0.14, 0.01, 312, 3, 14), (30, 0.33, -0.04, 0.04, 356, 0, 2),
-        (31.2, 0.32, 0.04, 0.17, 360, 0, 16), (32.4, 0.33, -0.07, 0.015, 360, 0, 0), (33, 0.345, -0.08, 0.008, 360, 0, 0),
+        (31.2, 0.32, 0.04, 0.17, 360, 0, 16), (32.4, 0.33, -0.07, 0.015, 360, 0, 0),
+        (33, 0.345, -0.08, 0.008, 360, 0, 0),
     ):  # fmt: skip
         d.hips(count, x, y, sink, turn, sway, tip)
     d.arms(25.3, _FIRST_POSITION)
@@ -176,6 +187,13 @@ def _arabesque(d: Dance) -> None:
     d.arms(29.8, Arm(96, 14, 18, -10, -40))
     d.arms(31.3, Arm(40, -8, 14, -10, -20))
     d.arms(32.7, _LOW)
-    for count, bow, nod in ((25.2, 4, 6), (27, -24, -14), (28, -27, -16), (29.8, -5, -5), (31.2, 16, 22), (32.7, -2, 0)):
+    for count, bow, nod in (
+        (25.2, 4, 6),
+        (27, -24, -14),
+        (28, -27, -16),
+        (29.8, -5, -5),
+        (31.2, 16, 22),
+        (32.7, -2, 0),
+    ):
         d.chest(count, bow)
         d.head(count, nod)

@@ -38,7 +38,9 @@ class Dance:
         self.tempo = tempo
         self._keys: dict[str, dict[float, tuple[float, ...]]] = defaultdict(dict)
 
-    def hips(self, count: float, x: float, y: float = 0, sink: float = 0, turn: float = 0, sway: float = 0, tip: float = 0) -> None:
+    def hips(
+        self, count: float, x: float, y: float = 0, sink: float = 0, turn: float = 0, sway: float = 0, tip: float = 0
+    ) -> None:
         """`sway` lifts the left hip; `tip` tilts the pelvis forward."""
         self._keys["hips"][count] = (x, y, sink, turn, sway, tip)
 
@@ -51,7 +53,9 @@ class Dance:
     def arms(self, count: float, left: Arm, right: Arm | None = None) -> None:
         self._keys["left_arm"][count], self._keys["right_arm"][count] = left, right or left
 
-    def foot(self, side: str, count: float, x: float, y: float, turn: float, heel: float = 0, height: float = 0) -> None:
+    def foot(
+        self, side: str, count: float, x: float, y: float, turn: float, heel: float = 0, height: float = 0
+    ) -> None:
         """Put the ball of the foot here, with the heel raised by an angle."""
         self._keys[side][count] = (x, y, height, turn, heel)
 
@@ -60,7 +64,9 @@ class Dance:
         x, y, _, turned, _ = self._latest(side)
         self.foot(side, count, x, y, turned if turn is None else turn, heel)
 
-    def step(self, side: str, count: float, x: float, y: float, turn: float, heel: float = 0, takes: float = 0.7) -> None:
+    def step(
+        self, side: str, count: float, x: float, y: float, turn: float, heel: float = 0, takes: float = 0.7
+    ) -> None:
         """Peel the foot off the floor, carry it over, and land through the ball on this count."""
         from_x, from_y, _, turned, raised = self._latest(side)
         if count - takes - 0.3 > max(self._keys[side]):
@@ -149,7 +155,9 @@ class Dance:
         thighs = upper_bone(thigh, shin, spans, knees)
         out[:, sk.HIPS] = quat.frame(-Z, thighs, sk.FORWARD, knees)
         out[:, sk.KNEES] = quat.aim(out[:, sk.HIPS], -Z, spans - thighs)
-        return hips - drop[:, None] * Z + quat.rotate(out[:, sk.PELVIS], sk.REST[sk.PELVIS] - sk.centre(sk.REST, sk.HIPS))
+        return (
+            hips - drop[:, None] * Z + quat.rotate(out[:, sk.PELVIS], sk.REST[sk.PELVIS] - sk.centre(sk.REST, sk.HIPS))
+        )
 
 
 def _turned(base: Array, axes: str, *degrees: Array) -> Array:

@@ -66,7 +66,9 @@ def build(target: str, output: Path) -> Path:
     path = output / f"eightcount-{project['version']}-{target}.zip"
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory(dir=output) as drafts:
         # Blender brings its own NumPy.
-        wheels = download_wheels([name for name in project["dependencies"] if not name.startswith("numpy")], target, Path(folder))
+        wheels = download_wheels(
+            [name for name in project["dependencies"] if not name.startswith("numpy")], target, Path(folder)
+        )
         manifest = {
             "schema_version": "1.0.0",
             "id": "eightcount",
@@ -84,9 +86,14 @@ def build(target: str, output: Path) -> Path:
         }
         draft = Path(drafts, path.name)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr("blender_manifest.toml", "".join(f"{key} = {json.dumps(value)}\n" for key, value in manifest.items()))
+            archive.writestr(
+                "blender_manifest.toml", "".join(f"{key} = {json.dumps(value)}\n" for key, value in manifest.items())
+            )
             archive.writestr("__init__.py", ENTRY)
-            for source in [ROOT / "LICENSE", *(file for package in PACKAGES for file in sorted((ROOT / package).rglob("*.py")))]:
+            for source in [
+                ROOT / "LICENSE",
+                *(file for package in PACKAGES for file in sorted((ROOT / package).rglob("*.py"))),
+            ]:
                 archive.write(source, source.relative_to(ROOT))
             for wheel in wheels:
                 archive.write(wheel, f"wheels/{wheel.name}", zipfile.ZIP_STORED)

@@ -1,5 +1,6 @@
 """Flat drawing in pixels, from the bottom left: smooth-edged shapes in one batch, and text."""
 
+import itertools
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -72,7 +73,7 @@ class Shapes:
         solid = np.broadcast_to(colours, (len(points), 4))
         clear, inner = solid * (1, 1, 1, 0), max(width / 2 - 0.5, 0)
         edges = [(-inner - 1, clear), (-inner, solid), (inner, solid), (inner + 1, clear)]
-        for (low, low_colours), (high, high_colours) in zip(edges, edges[1:]):
+        for (low, low_colours), (high, high_colours) in itertools.pairwise(edges):
             self.band(points + low * normals, points + high * normals, low_colours, high_colours)
 
     def disc(self, centre: ArrayLike, radius: float, colour: Colour) -> None:
@@ -92,7 +93,9 @@ class Shapes:
             gpu.state.blend_set("NONE")
 
 
-def text(words: str, x: float, y: float, size: float, colour: Colour, align: float = 0.0, room: float = np.inf) -> float:
+def text(
+    words: str, x: float, y: float, size: float, colour: Colour, align: float = 0.0, room: float = np.inf
+) -> float:
     """Write on the baseline `y`; `align` 0 starts at `x`, 1 ends there. Cut short to fit `room`. Returns the width."""
     blf.size(_FONT, size)
     shown = words = " ".join(words[:200].split())

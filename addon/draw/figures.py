@@ -33,10 +33,14 @@ class FigureView:
         self._bones = np.argsort(-body.weights, 1)[:, :4]
         self._weights = np.take_along_axis(body.weights, self._bones, 1).astype(np.float32)
         # A point and a direction per vertex, so that one product skins both.
-        self._rest = np.stack([np.c_[body.vertices, np.ones(len(body.vertices))], np.c_[body.normals, np.zeros(len(body.vertices))]], -1).astype(np.float32)
+        self._rest = np.stack(
+            [np.c_[body.vertices, np.ones(len(body.vertices))], np.c_[body.normals, np.zeros(len(body.vertices))]], -1
+        ).astype(np.float32)
         triangles = body.quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
         self._indices = gpu.types.GPUIndexBuf(type="TRIS", seq=np.ascontiguousarray(triangles, np.int32))
-        self._feet = [figure.pose.bones.index(body.rig.names.index(sk.JOINTS[joint])) for joint in (*sk.ANKLES, *sk.TOES)]
+        self._feet = [
+            figure.pose.bones.index(body.rig.names.index(sk.JOINTS[joint])) for joint in (*sk.ANKLES, *sk.TOES)
+        ]
 
     def draw(self, frame: int, colours: Array) -> None:
         """Into the bound framebuffer. `colours` are the skin's, one or one per vertex."""
@@ -58,13 +62,20 @@ class FigureView:
         clip = self._figure.outline[frame] @ camera[:, :3].T + camera[:, 3]
         pixels = (clip[:, :2] / clip[:, 3:] + 1) / 2 * self._painter.size
         flesh = _FLESH * self._panel.height / (2 * self._shot.halves[frame])
-        low, high = (np.clip(edge, 0, self._painter.size).astype(int) for edge in (pixels.min(0) - flesh, pixels.max(0) + flesh))
+        low, high = (
+            np.clip(edge, 0, self._painter.size).astype(int) for edge in (pixels.min(0) - flesh, pixels.max(0) + flesh)
+        )
         return low, high - low
 
     def _paint(self, frame: int, colours: Array, camera: Array, corner: Array, size: Array) -> None:
         matrices = self._figure.pose.matrices(frame).reshape(-1, 12).astype(np.float32)
         skinned = np.einsum("vb,vbm->vm", self._weights, matrices.take(self._bones, 0)).reshape(-1, 3, 4) @ self._rest
-        mesh = batch(self._indices, pos=skinned[..., 0], normal=skinned[..., 1], colour=heat.inked(colours, self._figure.body.ink))
+        mesh = batch(
+            self._indices,
+            pos=skinned[..., 0],
+            normal=skinned[..., 1],
+            colour=heat.inked(colours, self._figure.body.ink),
+        )
         with self._painter.canvas.bind():
             gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0), depth=1.0)
             gpu.state.depth_test_set("LESS")

@@ -39,7 +39,12 @@ class Hud:
 
     def draw(self, area: Box, moment: Moment) -> None:
         px = scale_of(area)
-        chart = Box(area.left + (_MARGIN + 30) * px, area.bottom + 26 * px, area.right - _MARGIN * px, area.bottom + (BOTTOM - 34) * px)
+        chart = Box(
+            area.left + (_MARGIN + 30) * px,
+            area.bottom + 26 * px,
+            area.right - _MARGIN * px,
+            area.bottom + (BOTTOM - 34) * px,
+        )
         legend = Box(area.right - 286 * px, area.top - 30 * px, area.right - 106 * px, area.top - 20 * px)
         if self._built is None or self._built[0] != area or self._built[1] is not moment.scores:
             self._built = (area, moment.scores, self._backdrop(area, chart, legend, moment.scores, px))
@@ -72,12 +77,15 @@ class Hud:
             if stop - start > 1:
                 curve = np.c_[xs[start:stop], chart.bottom + chart.height * values[start:stop] / 100]
                 colours = np.c_[_score_colours(values[start:stop]), np.ones(stop - start)]
-                shapes.band(curve * (1, 0) + (0, chart.bottom), curve, colours * (1, 1, 1, 0.1), colours * (1, 1, 1, 0.5))
+                shapes.band(
+                    curve * (1, 0) + (0, chart.bottom), curve, colours * (1, 1, 1, 0.1), colours * (1, 1, 1, 0.5)
+                )
                 shapes.line(curve, 2.4 * px, colours)
 
         ramp = np.linspace(legend.left, legend.right, len(heat.DEGREES))
         colours = np.c_[heat.COLOURS, np.ones(len(ramp))]
-        shapes.band(*(np.c_[ramp, np.full(len(ramp), y)].round() for y in (legend.bottom, legend.top)), colours, colours)
+        low, high = (np.c_[ramp, np.full(len(ramp), y)].round() for y in (legend.bottom, legend.top))
+        shapes.band(low, high, colours, colours)
         shapes.box(legend._replace(left=legend.right + 34 * px, right=legend.right + 62 * px), (*heat.UNSEEN, 1))
         return shapes
 
@@ -112,12 +120,26 @@ class Hud:
             text(str(value), chart.left - 8 * px, chart.bottom + chart.height * value / 100 - 4 * px, small, DIM, 1)
         step = next((step for step in (1, 2, 5, 10, 30, 60, 300, 600) if self._duration / step <= 12), 1800)
         for second in range(0, int(self._duration) + 1, step):
-            text(f"{second // 60}:{second % 60:02}", float(self._x(chart, second)), chart.bottom - 17 * px, small, DIM, 0.5)
+            text(
+                f"{second // 60}:{second % 60:02}",
+                float(self._x(chart, second)),
+                chart.bottom - 17 * px,
+                small,
+                DIM,
+                0.5,
+            )
         current = self._routine.move_at(moment.time)
         for move in self._routine.moves:
             start, end = self._x(chart, np.array([move.start, move.end]))
             if end - start > 40 * px:
-                text(move.name, start + 8 * px, chart.top + 11 * px, 14 * px, BRIGHT if move is current else DIM, room=end - start - 14 * px)
+                text(
+                    move.name,
+                    start + 8 * px,
+                    chart.top + 11 * px,
+                    14 * px,
+                    BRIGHT if move is current else DIM,
+                    room=end - start - 14 * px,
+                )
 
 
 def scale_of(area: Box) -> float:

@@ -13,8 +13,10 @@ void main() {
   float edge = 1.0 - abs(dot(n, vec3(0.0, -0.99, 0.16)));
   float gloss = max(dot(n, vec3(-0.26, -0.88, 0.40)), 0.0);
   gloss *= gloss; gloss *= gloss; gloss *= gloss; gloss *= gloss; gloss *= gloss;
-  vec3 light = base * (0.17 + 0.07 * n.z + 0.84 * key * key * vec3(1.0, 0.98, 0.94) + 0.2 * fill * vec3(0.85, 0.92, 1.0));
-  light += 0.07 * gloss + edge * edge * edge * (0.3 * base + vec3(0.05, 0.06, 0.09)) * max(0.6 + 0.6 * n.x + 0.4 * n.z, 0.0);
+  vec3 light = base * (0.17 + 0.07 * n.z + 0.84 * key * key * vec3(1.0, 0.98, 0.94)
+                     + 0.2 * fill * vec3(0.85, 0.92, 1.0));
+  light += 0.07 * gloss + edge * edge * edge * (0.3 * base + vec3(0.05, 0.06, 0.09))
+                        * max(0.6 + 0.6 * n.x + 0.4 * n.z, 0.0);
   result = vec4(sqrt(light), 1.0);
 }
 """
@@ -75,7 +77,12 @@ def picture() -> Any:
 
 
 def _shader(
-    inputs: dict[str, str], varying: dict[str, str], constants: dict[str, str], vertex: str, fragment: str, sampler: str = ""
+    inputs: dict[str, str],
+    varying: dict[str, str],
+    constants: dict[str, str],
+    vertex: str,
+    fragment: str,
+    sampler: str = "",
 ) -> Any:
     info, between = gpu.types.GPUShaderCreateInfo(), gpu.types.GPUStageInterfaceInfo("eightcount")
     for slot, (name, kind) in enumerate(inputs.items()):

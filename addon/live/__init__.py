@@ -22,13 +22,13 @@ _overlay: Any = None
 
 def start(context: Any, routine: Routine, learner: Routine | int, mirrored: bool = False) -> None:
     """Start a bridge that plays `learner`, or, given a port, listen to one that is running."""
+    global session, _overlay
     # Imported on first use, to keep ZeroMQ out of Blender's start-up.
     from .overlay import draw_overlay
-    from .session import Session
+    from .session import Session as Practice
 
-    global session, _overlay
     stop()
-    session = Session(context, routine, learner, mirrored)
+    session = Practice(context, routine, learner, mirrored)
     bpy.app.timers.register(tick)
     bpy.app.handlers.load_pre.append(_before_load)
     _overlay = bpy.types.SpaceView3D.draw_handler_add(draw_overlay, (session,), "WINDOW", "POST_PIXEL")

@@ -101,7 +101,12 @@ class Session:
     def _show(self, frame: wire.Frame) -> None:
         learner = avatar("learner")
         skin = learner and skin_of(learner)
-        if not (learner and skin and len(skin.data.vertices) == len(self._ink) and set(self._target.rig.names) <= set(learner.pose.bones.keys())):
+        if not (
+            learner
+            and skin
+            and len(skin.data.vertices) == len(self._ink)
+            and set(self._target.rig.names) <= set(learner.pose.bones.keys())
+        ):
             raise EightcountError("Stopped: the learner's avatar is gone or changed")
         self.frame, self.status, body = frame, "Streaming", frame.body
         if self._start is None and np.isfinite(body.positions[0, sk.PELVIS, 0]):

@@ -1,5 +1,7 @@
 """The mannequin's body as a cage of rings: one closed surface from the neck to fingers and toes."""
 
+import itertools
+
 import numpy as np
 
 from .. import skeleton as sk
@@ -69,7 +71,7 @@ _ROUND_LIMB = np.radians(36 * np.arange(10))
 def body_cage() -> Cage:
     cage = Cage()
     rings = [_torso_ring(cage, row) for row in range(len(_TORSO))]
-    for row, (below, above) in enumerate(zip(rings, rings[1:])):
+    for row, (below, above) in enumerate(itertools.pairwise(rings)):
         cage.bridge(below, above, skip=(3, 4, 11, 12) if _ARMPIT <= row < _ARMPIT + _ARM_ROWS else ())
     cage.cap(rings[-1])
     (crotch,) = cage.add(np.array([[0, 0.008, 0.815]]), {"pelvis": 0.7, "left_hip": 0.15, "right_hip": 0.15})
@@ -96,7 +98,7 @@ class _Half:
         self.cage.bridge(*((a, b) if self.side == "left" else (b, a)), skip)
 
     def finish(self, loops: list[Loop]) -> None:
-        for a, b in zip(loops, loops[1:]):
+        for a, b in itertools.pairwise(loops):
             self.join(a, b)
         self.cage.cap(loops[-1] if self.side == "left" else loops[-1][::-1])
 
@@ -136,12 +138,16 @@ def _arm(half: _Half, socket: Loop) -> None:
         loops.append(half.add(points, weights))
     fingers = finger_rest()[0] + wrist
     knuckles = fingers[1:, 0]
-    webs = np.r_[[1.5 * knuckles[0] - 0.5 * knuckles[1]], (knuckles[1:] + knuckles[:-1]) / 2, [1.5 * knuckles[3] - 0.5 * knuckles[2]]]
+    webs = np.r_[
+        [1.5 * knuckles[0] - 0.5 * knuckles[1]],
+        (knuckles[1:] + knuckles[:-1]) / 2,
+        [1.5 * knuckles[3] - 0.5 * knuckles[2]],
+    ]
     tops, bottoms = (2, 1, 0, 9, 8), (3, 4, 5, 6, 7)
     points = np.empty((10, 3))
     points[list(tops)], points[list(bottoms)] = webs + 0.011 * Z, webs - 0.011 * Z
     loops.append(palm := half.add(points, {"~wrist": 1}))
-    for a, b in zip(loops, loops[1:]):
+    for a, b in itertools.pairwise(loops):
         half.join(a, b, skip=(2,) if b is loops[-2] else ())
     heel, ball = loops[-3], loops[-2]
     _finger(half, "thumb", fingers[0], [ball[2], heel[2], heel[3], ball[3]], 0.0125)

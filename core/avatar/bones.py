@@ -1,5 +1,6 @@
 """The mannequin's bones at standard size: the skeleton, with twist bones and fingers."""
 
+import itertools
 from functools import cache
 
 import numpy as np
@@ -36,9 +37,13 @@ def standard_bones() -> dict[str, tuple[str | None, Array, Array]]:
     at = dict(zip(sk.JOINTS, sk.REST))
     ends = {"pelvis": "spine", "spine": "chest", "chest": "neck", "neck": "head", "head": "head_top"}
     for chain in (("clavicle", "shoulder", "elbow", "wrist", "hand"), ("hip", "knee", "ankle", "toe")):
-        ends |= {f"{side}_{a}": f"{side}_{b}" for side in sk.SIDES for a, b in zip(chain, chain[1:])}
+        ends |= {f"{side}_{a}": f"{side}_{b}" for side in sk.SIDES for a, b in itertools.pairwise(chain)}
     out = {
-        name: (sk.JOINTS[parent] if parent >= 0 else None, at[name], at[ends[name]] if name in ends else at[name] + 0.06 * sk.FORWARD)
+        name: (
+            sk.JOINTS[parent] if parent >= 0 else None,
+            at[name],
+            at[ends[name]] if name in ends else at[name] + 0.06 * sk.FORWARD,
+        )
         for name, parent in zip(sk.SEGMENTS, sk.PARENTS)
     }
     for side, hand in zip(sk.SIDES, finger_rest()):

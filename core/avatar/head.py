@@ -43,7 +43,10 @@ def head_cage() -> Cage:
     around = np.linspace(-np.pi, np.pi, 28, endpoint=False)
     hairline = np.interp(np.abs(around), (0, 0.6, 1.1, 1.5, 2.2, np.pi), (1.672, 1.66, 1.628, 1.598, 1.568, 1.556))
     rings = [_skull(around, hairline, -0.003)]
-    rings += [_skull(around, hairline + share * (1.7118 - hairline), 0.007) for share in (0.03, 0.2, 0.4, 0.6, 0.78, 0.92, 0.985, 1)]
+    rings += [
+        _skull(around, hairline + share * (1.7118 - hairline), 0.007)
+        for share in (0.03, 0.2, 0.4, 0.6, 0.78, 0.92, 0.985, 1)
+    ]
     _closed(cage, rings, ink=1.0)
     ball = [np.c_[np.sin(around[::2]) * np.sin(tilt), -np.cos(around[::2]) * np.sin(tilt), np.full(14, -np.cos(tilt))]
             for tilt in np.linspace(0.2, np.pi - 0.2, 8)]  # fmt: skip
@@ -81,7 +84,11 @@ def _skull(around: Array, heights: Array, lift: float = 0.0) -> Array:
     width, front, back = _section(heights)
     x, y = width * np.sin(around), (front + back) / 2 + (front - back) / 2 * np.cos(around)
     for out, height, spread_x, spread_z, relief in _RELIEF:
-        y -= relief * (np.cos(around) > 0) * np.exp(-(((np.abs(x) - out) / spread_x) ** 2) - ((heights - height) / spread_z) ** 2)
+        y -= (
+            relief
+            * (np.cos(around) > 0)
+            * np.exp(-(((np.abs(x) - out) / spread_x) ** 2) - ((heights - height) / spread_z) ** 2)
+        )
     points = np.c_[x, y, heights]
     return points + lift / 0.085 * (points - (0, 0, 1.62))
 

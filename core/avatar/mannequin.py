@@ -88,7 +88,8 @@ def _knots(dancer: Motion | None) -> list[tuple[Array, Array]]:
         return ratio(p[:, joints] - p[:, parents], sk.REST[joints] - sk.REST[parents], 1.3)
 
     # Skeletons disagree on where hips and shoulders are by more than people do, so these get less leeway.
-    trunk = ratio(*(sk.centre(q, sk.SHOULDERS) - sk.centre(q, sk.HIPS) for q in (p, sk.REST)), 1.12)
+    back, standard_back = (sk.centre(q, sk.SHOULDERS) - sk.centre(q, sk.HIPS) for q in (p, sk.REST))
+    trunk = ratio(back, standard_back, 1.12)
     girth = (size + trunk) / 2
     shoulders = ratio(sk.across(p, sk.SHOULDERS), sk.across(sk.REST, sk.SHOULDERS), 1.08)
     out = np.r_[0, 0.09, sk.REST[[sk.SHOULDERS[0], sk.ELBOWS[0], sk.WRISTS[0]], 0], 1]

@@ -1,5 +1,6 @@
 """Quad surfaces whose vertices carry skin weights, and the few operations that modelling them takes."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -29,7 +30,7 @@ class Cage:
         self.quads += [(a[i], a[(i + 1) % len(a)], b[(i + 1) % len(a)], b[i]) for i in range(len(a)) if i not in skip]
 
     def tube(self, loops: Sequence[Loop]) -> None:
-        for a, b in zip(loops, loops[1:]):
+        for a, b in itertools.pairwise(loops):
             self.bridge(a, b)
 
     def cap(self, loop: Loop) -> None:

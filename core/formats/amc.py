@@ -65,14 +65,20 @@ def read(path: Path, options: Options) -> Raw:
         return bone.offset + moves, quat.multiply(quat.multiply(bone.axes, turn), quat.inverse(bone.axes))
 
     parents, everything = tuple(bone.parent for bone in bones), list(range(len(bones)))
-    heads, turns = forward_kinematics(parents, {i: (bone.offset, quat.IDENTITY) for i, bone in enumerate(bones)}, everything, 1)
+    heads, turns = forward_kinematics(
+        parents, {i: (bone.offset, quat.IDENTITY) for i, bone in enumerate(bones)}, everything, 1
+    )
     rig = Rig(tuple(bone.name for bone in bones), parents, heads[0], turns[0])
 
     def poses(wanted: list[int]) -> tuple[Array, Array]:
-        return forward_kinematics(parents, {bone: local(bones[bone]) for bone in rig.with_ancestors(wanted)}, wanted, frames)
+        return forward_kinematics(
+            parents, {bone: local(bones[bone]) for bone in rig.with_ancestors(wanted)}, wanted, frames
+        )
 
     motion = capture(rig, np.arange(frames) / (stated or _USUAL_RATE), poses, chosen=options.names)
-    return Raw(motion, unit, "+y").noting(f"skeleton {skeleton.name}", *["the file states no frame rate"] * (not stated))
+    return Raw(motion, unit, "+y").noting(
+        f"skeleton {skeleton.name}", *["the file states no frame rate"] * (not stated)
+    )
 
 
 def _skeleton_file(path: Path, head: str) -> Path:
@@ -103,7 +109,10 @@ def _read_skeleton(path: Path) -> tuple[list[_Bone], float]:
             order = order[::-1]
             return quat.from_euler(scale * np.array([float(angles["xyz".index(axis)]) for axis in order]), order)
 
-        data = {(bone := fields(block))["name"][0]: bone for block in re.findall(r"\bbegin\b(.*?)\bend\b", sections["bonedata"], re.S)}
+        data = {
+            (bone := fields(block))["name"][0]: bone
+            for block in re.findall(r"\bbegin\b(.*?)\bend\b", sections["bonedata"], re.S)
+        }
         family = fields(re.findall(r"\bbegin\b(.*?)\bend\b", sections["hierarchy"], re.S)[0])
         bones = [_Bone("root", -1, np.zeros(3), axes(root["orientation"], root["axis"][0]), root["order"])]
         reach = {"root": np.zeros(3)}
@@ -113,7 +122,9 @@ def _read_skeleton(path: Path) -> tuple[list[_Bone], float]:
             for child in family.get(bone.name, []):
                 own = data.pop(child)
                 reach[child] = float(own["length"][0]) * np.array(own["direction"], float).reshape(3)
-                bones.append(_Bone(child, index, reach[bone.name], axes(own["axis"], own["axis"][3]), own.get("dof", [])))
+                bones.append(
+                    _Bone(child, index, reach[bone.name], axes(own["axis"], own["axis"][3]), own.get("dof", []))
+                )
             if bone.name not in family:
                 bones.append(_Bone(f"{bone.name}_end", index, reach[bone.name], quat.IDENTITY, []))
             if len(bones) > MAX_BONES:

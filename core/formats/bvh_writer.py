@@ -70,7 +70,7 @@ def _nodes(motion: Motion, points: Array, rotations: Array) -> list[_Node]:
         if present[joint]:
             place[joint] = len(nodes)
             nodes.append((_NAMES[name], place[sk.PARENTS[joint]], offsets[joint], rotations[:, joint]))
-    ends = {sk.HEAD: offsets[sk.HEAD_TOP]} | {toe: 0.06 * size * sk.FORWARD for toe in sk.TOES}
+    ends = {sk.HEAD: offsets[sk.HEAD_TOP]} | dict.fromkeys(sk.TOES, 0.06 * size * sk.FORWARD)
     for side, wrist in enumerate(sk.WRISTS):
         if motion.fingers is None or np.isnan(motion.fingers[:, side]).all() or wrist not in place:
             ends[wrist] = offsets[sk.HANDS[side]]
@@ -85,4 +85,5 @@ def _nodes(motion: Motion, points: Array, rotations: Array) -> list[_Node]:
                 nodes.append((f"{side_name}Hand{part.replace('Little', 'Pinky')}{n}", parent, steps[bone], turn))
                 parent = len(nodes) - 1
             nodes.append(("", parent, steps[3], None))
-    return nodes + [("", place[joint], offset, None) for joint, offset in ends.items() if joint in place]
+    nodes.extend(("", place[joint], offset, None) for joint, offset in ends.items() if joint in place)
+    return nodes

@@ -65,8 +65,19 @@ def read(path: Path, options: Options) -> Raw:
             unit = UNITS.get("".join(reader.strings("UNITS")).lower())
             if not reader.point_used:
                 raise EightcountError("the file has no markers")
-            frames = [np.where(points[:, 3:4] < 0, np.float32(np.nan), points[:, :3]) for _, points, _ in reader.read_frames(copy=False)]
-        except (struct.error, AssertionError, AttributeError, LookupError, ValueError, TypeError, OverflowError) as error:
+            frames = [
+                np.where(points[:, 3:4] < 0, np.float32(np.nan), points[:, :3])
+                for _, points, _ in reader.read_frames(copy=False)
+            ]
+        except (
+            struct.error,
+            AssertionError,
+            AttributeError,
+            LookupError,
+            ValueError,
+            TypeError,
+            OverflowError,
+        ) as error:
             raise EightcountError(f"the file is damaged or cut off ({error})") from error
     if len(frames) < max(expected - 1, 1):
         raise EightcountError(f"the file is cut off: it has {len(frames)} of its {expected} frames")

@@ -67,7 +67,16 @@ def read(path: Path) -> Routine:
         return Routine(
             str(header["name"]), motion, moves, tempo, _number(header["first_count"]), bool(header["sides_matter"])
         )
-    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, RuntimeError, MemoryError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        LookupError,
+        TypeError,
+        ValueError,
+        RuntimeError,
+        MemoryError,
+    ) as error:
         raise EightcountError(f"the routine is damaged or cut off ({error})") from error
 
 

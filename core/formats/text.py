@@ -26,11 +26,14 @@ def read_rows(
                 raise _wrong_width(line, cells, width, last=line == lines[-1][0])
         gap, filled = separator * 2, f"{separator}nan{separator}"
         texts = [
-            f"{separator}{text}{separator}".replace(" ", "").replace('""', "").replace(gap, filled).replace(gap, filled)[1:-1]
+            f"{separator}{text}{separator}".replace(" ", "")
+            .replace('""', "")
+            .replace(gap, filled)
+            .replace(gap, filled)[1:-1]
             for text in texts
         ]
     try:
-        values = np.loadtxt(texts, delimiter=separator, usecols=columns, quotechar='"', comments=None, ndmin=2)
+        values = np.loadtxt(texts, delimiter=separator, usecols=columns, quotechar='"', comments=None, ndmin=2)  # pyright: ignore[reportArgumentType]
         if columns is not None or values.shape[1] == width:
             return values
     except ValueError:

@@ -37,7 +37,12 @@ def kinect_v2(rows: Array) -> Raw:
 
 
 def from_points(
-    times: Array, points: dict[str, Array], trust: dict[str, Array], options: Options, unit: float | None, up: str = "+z"
+    times: Array,
+    points: dict[str, Array],
+    trust: dict[str, Array],
+    options: Options,
+    unit: float | None,
+    up: str = "+z",
 ) -> Raw:
     """Points `(frames, 3)` by name, with confidence for some: our joints, a tracker's, or markers."""
     joints = _joints(list(points), options)

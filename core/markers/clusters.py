@@ -18,11 +18,14 @@ def cluster_joints(markers: dict[str, Array]) -> Array:
 
     def cluster(names: list[str], fourth: str) -> tuple[Array, Array]:
         points = [markers[name] for name in names]
-        return np.mean(points + [markers[fourth]] if fourth in markers else points, 0), frame_of(*points)
+        return np.mean([*points, markers[fourth]] if fourth in markers else points, 0), frame_of(*points)
 
     pelvis = cluster(list(PELVIS), "PV4")
     out = np.full((len(pelvis[0]), len(sk.JOINTS), 3), np.nan)
-    legs = [[cluster([side + name for name in names], side + fourth) for names, fourth in zip(_LEG, ("TH4", "SK4", ""))] for side in "LR"]
+    legs = [
+        [cluster([side + name for name in names], side + fourth) for names, fourth in zip(_LEG, ("TH4", "SK4", ""))]
+        for side in "LR"
+    ]
     for i, (side, (thigh, shin, foot)) in enumerate(zip("LR", legs)):
         outward = (thigh[0] - legs[1 - i][0][0]) / 4
         hip = shared_point(pelvis, thigh, 0.8 * pelvis[0] + 0.2 * thigh[0] + 0.6 * outward)
@@ -33,7 +36,9 @@ def cluster_joints(markers: dict[str, Array]) -> Array:
         left = unit(reject(left, unit(ankle - hip)))
         knee -= series.median(dot(knee - hip, left)) * left
         ahead = quat.rotate(foot[1], unit(series.average(quat.unrotate(foot[1], cross(left, knee - ankle)))))
-        toe = max((markers[side + name] for name in _LEG[2]), key=lambda point: series.median(dot(point - ankle, ahead), 0.0))
+        toe = max(
+            (markers[side + name] for name in _LEG[2]), key=lambda point: series.median(dot(point - ankle, ahead), 0.0)
+        )
         # Nor need any of the foot's markers be on its midline.
         toe = toe - series.median(dot(toe - ankle, left), 0.0) * unit(reject(left, ahead))
         out[:, [sk.HIPS[i], sk.KNEES[i], sk.ANKLES[i], sk.TOES[i]]] = np.stack([hip, knee, ankle, toe], 1)

@@ -29,10 +29,17 @@ def fill_gaps(points: Array, rate: float) -> Array:
     # Twice, so that a marker that was mended can mend its neighbour.
     for marker in (*range(points.shape[1]),) * 2:
         close = (wobble[marker] < _STIFF * height) & (typical[marker] < 0.35 * height)
-        ranked = [other for other in np.argsort(wobble[marker] + 0.01 * typical[marker]) if other != marker and close[other]]
-        for trio in sorted(combinations(ranked[:_NEIGHBOURS], 3), key=lambda trio: wobble[np.ix_([marker, *trio], trio)].sum()):
+        ranked = [
+            other for other in np.argsort(wobble[marker] + 0.01 * typical[marker]) if other != marker and close[other]
+        ]
+        for trio in sorted(
+            combinations(ranked[:_NEIGHBOURS], 3), key=lambda trio: wobble[np.ix_([marker, *trio], trio)].sum()
+        ):
             missing = np.isnan(out[:, marker, 0])
-            if not (missing & np.isfinite(out[:, trio, 0]).all(1)).any() or wobble[np.ix_(trio, trio)].max() > 2 * _STIFF * height:
+            if (
+                not (missing & np.isfinite(out[:, trio, 0]).all(1)).any()
+                or wobble[np.ix_(trio, trio)].max() > 2 * _STIFF * height
+            ):
                 continue
             a, b, c = out[:, trio].swapaxes(0, 1)
             if series.median(np.sin(angle(b - a, c - a)), 0.0) > 0.2:

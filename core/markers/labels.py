@@ -92,7 +92,9 @@ def has_pelvis(labels: Iterable[str], names: Mapping[str, str]) -> bool:
     return any({"LASI", "RASI", "PV1"} & markers.keys() for markers in _subjects([*labels, *names]).values())
 
 
-def identify(seen: Mapping[str, int], subject: str | None, names: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
+def identify(
+    seen: Mapping[str, int], subject: str | None, names: Mapping[str, str]
+) -> tuple[dict[str, str], list[str]]:
     """Our names to labels, and notes, given how many frames each label is seen in."""
     subjects, notes = _subjects(label for label, count in seen.items() if count), []
     titles = {prefix: _title(prefix, markers) for prefix, markers in subjects.items()}
@@ -106,7 +108,9 @@ def identify(seen: Mapping[str, int], subject: str | None, names: Mapping[str, s
     by_plain = {_plain(label): label for label in seen}
     for ours, theirs in names.items():
         if _plain(ours) not in _ALIASES:
-            raise EightcountError(f"{ours!r} is not a marker that is known; use Plug-in Gait's labels, such as LASI or RKNE")
+            raise EightcountError(
+                f"{ours!r} is not a marker that is known; use Plug-in Gait's labels, such as LASI or RKNE"
+            )
         if (label := by_plain.get(_plain(theirs), by_plain.get(chosen + _plain(theirs)))) is None:
             raise EightcountError(f"there is no marker {theirs!r} to be {ours}")
         markers = {name: other for name, other in markers.items() if other != label} | {_ALIASES[_plain(ours)]: label}

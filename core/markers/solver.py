@@ -44,7 +44,9 @@ class _Markers:
 def solve(times: Array, points: Mapping[str, Array], options: Options) -> Raw:
     """`points` are `(frames, 3)` by the file's labels, in any units; NaN or all zeros is a gap."""
     visible = {label: np.isfinite(track).all(1) & track.any(1) for label, track in points.items()}
-    labels, notes = identify({label: int(mask.sum()) for label, mask in visible.items()}, options.subject, options.names)
+    labels, notes = identify(
+        {label: int(mask.sum()) for label, mask in visible.items()}, options.subject, options.names
+    )
     by_clusters = set(clusters.NEEDED) <= labels.keys() and bool(_missing(labels))
     if (missing := _missing(labels)) and not by_clusters:
         unknown = [label for label in points if label not in labels.values()]
@@ -53,7 +55,9 @@ def solve(times: Array, points: Mapping[str, Array], options: Options) -> Raw:
             f"--name {missing[0].split()[0]}={unknown[0] if unknown else 'LABEL'}"
             + (f" (not recognised: {', '.join(unknown[:12])}{', ...' * (len(unknown) > 12)})" if unknown else "")
         )
-    stacked = np.stack([np.where(visible[label][:, None], points[label], np.nan) for label in labels.values()], 1, dtype=float)
+    stacked = np.stack(
+        [np.where(visible[label][:, None], points[label], np.nan) for label in labels.values()], 1, dtype=float
+    )
     filled = fill_gaps(stacked, 1 / series.median(np.diff(times), 1.0))
     tracks = dict(zip(labels, filled.swapaxes(0, 1)))
     if by_clusters:
@@ -119,13 +123,17 @@ def _upper_body(m: _Markers, size: float, p: Array, turns: Array) -> None:
     offset = quat.relative(ribs, by_shoulders)
     if (both := np.isfinite(offset[:, 0])).any():
         offset = quat.mean(offset[both])
-        ribs = quat.multiply(ribs, quat.blend(quat.IDENTITY, offset, min(1, np.radians(20) / (quat.angle(offset) + 1e-9))))
+        ribs = quat.multiply(
+            ribs, quat.blend(quat.IDENTITY, offset, min(1, np.radians(20) / (quat.angle(offset) + 1e-9)))
+        )
     turns[:, sk.CHEST] = chest = otherwise(ribs, by_shoulders)
 
-    # The ball of the shoulder is under its marker and a little in front; the skin there follows the arm less than the bone does.
+    # The ball of the shoulder is under its marker and a little in front. The skin there lags behind the bone.
     up = quat.rotate(chest, Z)[:, None]
     arms = np.nan_to_num(unit(m.pair("ELB") - m.pair("SHO")))
-    p[:, sk.SHOULDERS] = m.pair("SHO") + size * (0.02 * reject(arms, up) + quat.rotate(chest, -0.012 * Y - 0.045 * Z)[:, None])
+    p[:, sk.SHOULDERS] = m.pair("SHO") + size * (
+        0.02 * reject(arms, up) + quat.rotate(chest, -0.012 * Y - 0.045 * Z)[:, None]
+    )
     p[:, sk.NECK] = otherwise(top + 0.02 * size * up[:, 0], sk.centre(p, sk.SHOULDERS) + 0.055 * size * up[:, 0])
     p[:, sk.CHEST] = p[:, sk.NECK] - 0.23 * size * up[:, 0]
 
@@ -150,6 +158,7 @@ def _limbs(times: Array, m: _Markers, size: float, p: Array, turns: Array) -> No
     p[:, sk.WRISTS], p[:, sk.TOES] = otherwise(wrists, m.pair("WRI"), m.pair("WRA"), m.pair("WRB")), balls
     p[:, sk.MIDDLE], p[:, sk.ANKLES] = otherwise(middles, outer), otherwise(ankles, m.pair("ANK"))
     # Which way is inward depends on the limb's twist, and the twist on the centres, so each refines the other.
+    solved = turns
     for _ in range(3):
         upper = unit(p[:, sk.MIDDLE] - p[:, sk.UPPER])
         wands = reject(limbs("UPA", "THI") - p[:, sk.UPPER], upper)

@@ -61,6 +61,6 @@ def _still(points: Array, rate: float) -> Array:
     # A glitch that leaves the foot where it was is not a step.
     for side in range(2):
         for start, stop in series.runs(~out[:, side]):
-            if 0 < start and stop < len(out) and stop - start < _GLITCH * rate:
+            if start > 0 and stop < len(out) and stop - start < _GLITCH * rate:
                 out[start:stop, side] = length(points[stop, side] - points[start - 1, side]) < 0.015
     return out

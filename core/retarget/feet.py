@@ -53,7 +53,9 @@ class Legs:
         planted = np.minimum(2 * series.smooth((contacts.toes | contacts.heels).astype(float), 0.04 * rate), 1)
         # Nobody stands on their heel for long: toes that point up under an upright shin are the capture's error.
         flat = self._above_floor(turns[:, sk.ANKLES], self._floor * Z, self._heels - self._toes)
-        turns[:, sk.ANKLES] = quat.blend(turns[:, sk.ANKLES], flat, planted * smoothstep(-unit(shins)[..., 2], 0.8, 0.92))
+        turns[:, sk.ANKLES] = quat.blend(
+            turns[:, sk.ANKLES], flat, planted * smoothstep(-unit(shins)[..., 2], 0.8, 0.92)
+        )
         feet, heels = (quat.rotate(turns[:, sk.ANKLES], arm) for arm in (self._toes, self._heels - self._toes))
         legs = thighs + shins
         free = hips + legs + feet
@@ -74,9 +76,15 @@ class Legs:
             return held - balls
 
         # Leg and foot are springs in a row, and the pelvis settles where the two sides' springs balance.
-        foot_give = _give(feet, _FOOT_GIVE * length(self._toes) * (1 - 0.5 * series.smooth(contacts.heels.astype(float), 0.06 * rate)), 0.0)
+        foot_give = _give(
+            feet,
+            _FOOT_GIVE * length(self._toes) * (1 - 0.5 * series.smooth(contacts.heels.astype(float), 0.06 * rate)),
+            0.0,
+        )
         full = length(self._thighs) + length(self._shins)
-        stiffness = np.linalg.inv(foot_give + _give(legs, full, np.sqrt(np.maximum(full**2 - dot(legs, legs), 0)) + 0.06 * full))
+        stiffness = np.linalg.inv(
+            foot_give + _give(legs, full, np.sqrt(np.maximum(full**2 - dot(legs, legs), 0)) + 0.06 * full)
+        )
         bearing = stiffness * (0.8 * planted + 0.2 * grounded)[..., None, None] ** 2
         balance = np.linalg.inv(bearing.sum(1) + 1e-6 * np.eye(3) / self._size**2)
         shift = np.zeros((len(hips), 3))
@@ -91,8 +99,12 @@ class Legs:
         bent = quat.between(feet, feet + miss - share)
         miss += (1 - planted)[..., None] * (share + quat.rotate(bent, feet) - feet - miss)
         balls = free + shift[:, None] + miss
-        turns[:, sk.ANKLES] = self._above_floor(quat.multiply(bent, turns[:, sk.ANKLES]), balls, self._heels - self._toes)
-        turns[:, sk.TOES] = self._above_floor(quat.blend(turns[:, sk.TOES], turns[:, sk.ANKLES], pointed), balls, self._tips)
+        turns[:, sk.ANKLES] = self._above_floor(
+            quat.multiply(bent, turns[:, sk.ANKLES]), balls, self._heels - self._toes
+        )
+        turns[:, sk.TOES] = self._above_floor(
+            quat.blend(turns[:, sk.TOES], turns[:, sk.ANKLES], pointed), balls, self._tips
+        )
         wanted = legs + feet + miss - quat.rotate(turns[:, sk.ANKLES], self._toes)
         drop = self._drop(wanted, legs, planted, rate)[:, None] * Z
         self._reach(turns, thighs, shins, wanted + grounded[..., None] * drop[:, None], planted)

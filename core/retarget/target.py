@@ -77,7 +77,7 @@ class Target:
         parent = sk.PARENTS[segment]
         while parent > 0 and self._segment_bones[parent] < 0:
             parent = sk.PARENTS[parent]
-        return parent
+        return int(parent)
 
     def _find_spine(self) -> list[tuple[int, _Follower]]:
         """Further spine and neck bones share out the bend, by how far along they are."""
@@ -128,7 +128,7 @@ class Target:
         for i, twister in enumerate(self._twisters):
             # A bone in the chain turns about the line to the wrist, which then stays in place.
             if twister.segment in sk.ELBOWS:
-                wrist = self._segment_bones[sk.WRISTS[int(twister.segment == sk.ELBOWS[1])]]
+                wrist = int(self._segment_bones[sk.WRISTS[int(twister.segment == sk.ELBOWS[1])]])
                 if twister.bone in self.rig.path(wrist) and self.rig.distance(twister.bone, wrist) > 0:
                     about[i] = unit(self.rig.heads[wrist] - self.rig.heads[twister.bone])
         shares = np.array([twister.share for twister in self._twisters])
@@ -154,7 +154,9 @@ class Target:
             carrier[bone] = ancestors[-1] if ancestors else pelvis
         for segment, bone in enumerate(self._segment_bones[1:].tolist(), 1):
             # A hand or foot that hangs from the root must still stay on the end of its limb.
-            if bone >= 0 and (parent := int(self._segment_bones[self._mapped_parent(segment)])) not in self.rig.path(bone):
+            if bone >= 0 and (parent := int(self._segment_bones[self._mapped_parent(segment)])) not in self.rig.path(
+                bone
+            ):
                 carrier[bone] = parent
         order = [pelvis]
         for bone in order:

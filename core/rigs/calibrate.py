@@ -26,7 +26,11 @@ def point_bones(rig: Rig, bones: Bones) -> Array:
         forearm = rig.distance(wrist, bones[f"{side}_elbow"])
         beyond = [bone for bone in rig.below(wrist) if rig.distance(wrist, bone) > 0.08 * forearm]
         thumb = [bone for bone in beyond if "thumb" in "".join(parse(rig.names[bone]).words)]
-        if hand := [bone for bone in beyond if bone not in thumb and bone not in rig.helpers and parse(rig.names[bone]).part != "wrist"]:
+        if hand := [
+            bone
+            for bone in beyond
+            if bone not in thumb and bone not in rig.helpers and parse(rig.names[bone]).part != "wrist"
+        ]:
             found[f"{side}_hand"] = bones.get(f"{side}_middle_1", bones.get(f"{side}_index_1", hand[0]))
         if thumb:
             found[f"{side}_thumb"] = thumb[min(1, len(thumb) - 1)]
@@ -64,7 +68,10 @@ def calibrate(rest_points: Array, rest_rotations: Array, points: Array, rotation
         sk.LIMB_AXIS,
         own(sk.MIDDLE, lower),
         cross(sk.LIMB_AXIS, sk.LIMB_BEND),
-        own(sk.MIDDLE, quat.rotate(quat.multiply(rotations[:, sk.UPPER], offsets[sk.UPPER]), cross(sk.LIMB_AXIS, sk.LIMB_BEND))),
+        own(
+            sk.MIDDLE,
+            quat.rotate(quat.multiply(rotations[:, sk.UPPER], offsets[sk.UPPER]), cross(sk.LIMB_AXIS, sk.LIMB_BEND)),
+        ),
     )
     index, little = points[:, -4:-2], points[:, -2:]
     hands = offsets[sk.WRISTS]

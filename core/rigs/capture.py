@@ -34,7 +34,9 @@ def capture(
     # Some writers end every chain along one fixed axis, whichever way the bone points.
     for tip in (sk.HEAD_TOP, *sk.HANDS):
         joint = sk.PARENTS[tip]
-        above, at, end = points[samples][:, [sk.CHEST if tip == sk.HEAD_TOP else sk.PARENTS[joint], joint, tip]].swapaxes(0, 1)
+        above, at, end = points[samples][
+            :, [sk.CHEST if tip == sk.HEAD_TOP else sk.PARENTS[joint], joint, tip]
+        ].swapaxes(0, 1)
         own = (series.average(quat.unrotate(turned[samples, joint], unit(span))) for span in (at - above, end - at))
         if angle(*own) > np.radians(60 if tip == sk.HEAD_TOP else 75):
             points[:, tip] = np.nan
@@ -60,6 +62,8 @@ def capture(
         slots = np.array([FINGER_JOINTS.index(joint) for joint in axes])
         fingers = np.full((len(times), len(FINGER_JOINTS), 3), np.nan, np.float32)
         for slot, (joint, axis) in zip(slots, axes.items()):
-            fingers[:, slot] = quat.rotate(quat.relative(hands[:, slot // 15], turns[:, wanted.index(bones[joint])]), axis)
+            fingers[:, slot] = quat.rotate(
+                quat.relative(hands[:, slot // 15], turns[:, wanted.index(bones[joint])]), axis
+            )
         fingers = fingers.reshape(-1, 2, 5, 3, 3)
     return Motion.of(times, points[:, : len(sk.JOINTS)], rotations=rotations, fingers=fingers)

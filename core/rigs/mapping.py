@@ -127,7 +127,9 @@ def _torso(rig: Rig, limbs: Bones) -> Bones:
 def _pelvis(rig: Rig, hips: list[int], chest: int | None) -> int | None:
     if not hips:
         path = [] if chest is None else rig.path(chest)
-        return next((bone for bone in path if parse(rig.names[bone]).part in ("pelvis", "hip")), path[0] if path else None)
+        return next(
+            (bone for bone in path if parse(rig.names[bone]).part in ("pelvis", "hip")), path[0] if path else None
+        )
     over_legs = rig.fork(*hips)
     over_all = None if chest is None else rig.fork(chest, *hips)
     if over_all is None or over_legs is None:

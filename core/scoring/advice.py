@@ -92,22 +92,31 @@ class _Note:
 def advise(evidence: Evidence, moves: tuple[MoveScore, ...]) -> tuple[str, ...]:
     line, passages = evidence.timeline, evidence.routine.passages()
     weights = evidence.weights / np.maximum(evidence.weights.sum(1, keepdims=True), 1e-9)
-    costs = np.nan_to_num(np.sqrt(weights) * joint_losses(line.errors, evidence.leniency)) * (evidence.following > 0.3)[:, None]
+    costs = (
+        np.nan_to_num(np.sqrt(weights) * joint_losses(line.errors, evidence.leniency))
+        * (evidence.following > 0.3)[:, None]
+    )
     spans = [slice(*np.searchsorted(line.times, (move.start, move.end + 1e-6))) for move in passages]
     totals = np.array([costs[span].sum(0) for span in spans])
     notes: list[_Note] = []
     # Putting a fault into words is the slow part, so only each joint's worst few moves get that far.
     for joint, column in enumerate(totals.T):
-        for index in np.argsort(-column)[:3]:
+        for index in map(int, np.argsort(-column)[:3]):
             if column[index] > 0 and (note := _joint_note(evidence, passages[index], spans[index], joint, costs)):
-                wrong = series.average(np.where(np.isfinite(line.errors[:, joint]), line.errors[:, joint] > 0.6 * note.degrees, np.nan))
+                wrong = series.average(
+                    np.where(np.isfinite(line.errors[:, joint]), line.errors[:, joint] > 0.6 * note.degrees, np.nan)
+                )
                 always = len(passages) > 1 and wrong > 0.8
                 notes.append(replace(note, cost=column.sum(), throughout=True) if always else note)
     for move, span, result in zip(passages, spans, moves):
         notes += _move_notes(evidence, move, span, result)
     chosen: list[_Note] = []
     for note in sorted(notes, key=lambda note: -note.cost):
-        same = [i for i, other in enumerate(chosen) if other.words == note.words and note.joint in (other.joint, _twin(other))]
+        same = [
+            i
+            for i, other in enumerate(chosen)
+            if other.words == note.words and note.joint in (other.joint, _twin(other))
+        ]
         if not same:
             chosen.append(note)
         elif (first := chosen[same[0]]).joint != note.joint:
@@ -180,12 +189,16 @@ def _move_notes(evidence: Evidence, move: Move, span: slice, result: MoveScore) 
     missed &= evidence.following[span] < 0.3
     if missed.sum() >= max(RATE / 2, 0.25 * len(missed)):
         start, stop = span.start + max(series.runs(missed), key=lambda run: run[1] - run[0])
-        yield _Note(float(missed.sum()), move, (start, stop), "this was not danced as shown; watch it again and join in")
+        yield _Note(
+            float(missed.sum()), move, (start, stop), "this was not danced as shown; watch it again and join in"
+        )
     elif result.late_ms is not None and abs(result.late_ms) > 100 * evidence.leniency:
         counts = f" ({abs(result.late_counts):.1f} counts)" if result.late_counts else ""
         way = "late; start it sooner" if result.late_ms > 0 else "early; take your time"
         cost = 0.3 * len(missed) * (1 - (result.timing or 0) / 100)
-        yield _Note(cost, move, (span.start, span.stop), f"you are {round(abs(result.late_ms), -1):.0f} ms{counts} {way}")
+        yield _Note(
+            cost, move, (span.start, span.stop), f"you are {round(abs(result.late_ms), -1):.0f} ms{counts} {way}"
+        )
 
 
 def _sentence(routine: Routine, note: _Note) -> str:

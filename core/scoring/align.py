@@ -1,5 +1,6 @@
 """Finding which moment of a take answers each moment of the routine."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,14 +36,18 @@ class Alignment:
 
 def align(teacher: Track, learner: Track, excluded: Array, mirrored: bool | None, clock: Clock | None) -> Alignment:
     take = features(learner.without(excluded))
-    sides = {flip: features(teacher.mirrored() if flip else teacher) for flip in (False, True) if mirrored in (None, flip)}
+    sides = {
+        flip: features(teacher.mirrored() if flip else teacher) for flip in (False, True) if mirrored in (None, flip)
+    }
     frames = np.arange(len(teacher))
     if clock is None:
         step = max(_STEP, int(np.ceil(np.sqrt(len(teacher) * len(learner) / _MOST_CELLS))))
         tries = {flip: _search(routine, take, step) for flip, routine in sides.items()}
     else:
         speed, due = clock.speed, clock.delay * RATE + frames / clock.speed
-        tries = {flip: (*_warp(routine, take, _STEP, speed, due, MOST_LATE, False), speed) for flip, routine in sides.items()}
+        tries = {
+            flip: (*_warp(routine, take, _STEP, speed, due, MOST_LATE, False), speed) for flip, routine in sides.items()
+        }
     # A dance that is the same on both sides is not called mirrored.
     flip = min(tries, key=lambda flip: tries[flip][1] + 0.03 * flip)
     path, _, speed = tries[flip]
@@ -84,7 +89,9 @@ def _warp(
     width = len(b) if near is None else min(len(b), 2 * int(np.ceil(reach * RATE / step)) + 1)
     starts = np.zeros(len(a), int)
     if near is not None:
-        starts = np.clip(np.maximum.accumulate(near[rows] * speed / step).round().astype(int) - width // 2, 0, len(b) - width)
+        starts = np.clip(
+            np.maximum.accumulate(near[rows] * speed / step).round().astype(int) - width // 2, 0, len(b) - width
+        )
     window = starts[:, None] + np.arange(width)
     costs = np.empty(window.shape, np.float32)
     for top in range(0, len(a), 128):
@@ -146,8 +153,10 @@ def _cheapest(costs: Array, starts: Array, skips: Array, rejoin: float) -> tuple
         column += starts[row] - starts[row - 1]
         last, rest = dancing[row - 1], stopped[row - 1, min(column, width - 1)]
         if is_dancing:
-            price, came = min((last[column - pace] + price, column - pace) if 0 <= column - pace < width else (np.inf, 0)
-                              for pace, price in enumerate(_PACE_COSTS.tolist()))  # fmt: skip
+            price, came = min(
+                (last[column - pace] + price, column - pace) if 0 <= column - pace < width else (np.inf, 0)
+                for pace, price in enumerate(_PACE_COSTS.tolist())
+            )
             if waiting[row] < min(price, rest + rejoin):
                 break
             is_dancing = price <= rest + rejoin
@@ -176,7 +185,7 @@ def _stretches(path: Array, speed: float) -> list[tuple[int, int]]:
     out = []
     for start, stop in series.runs(np.isfinite(path)):
         edges = [start, *breaks[(breaks > start) & (breaks < stop)], stop]
-        out += zip(edges, edges[1:])
+        out += itertools.pairwise(edges)
     return out
 
 
@@ -202,7 +211,11 @@ def _refine(routine: Array, take: Array, path: Array, speed: float) -> Array:
             misses, slope = own - series.sample(take, here), series.sample(slopes, here)
             weights = 1 / np.sqrt(dot(misses, misses) + 0.02)
             pull, grip = (np.nansum(weights * dot(slope, other), 1) for other in (misses, slope))
-            here += np.clip(series.smooth(pull, sigma * RATE) / (series.smooth(grip, sigma * RATE) + 0.1 * grip.mean() + 1e-4), -2, 2)
+            here += np.clip(
+                series.smooth(pull, sigma * RATE) / (series.smooth(grip, sigma * RATE) + 0.1 * grip.mean() + 1e-4),
+                -2,
+                2,
+            )
         here[:] = np.maximum.accumulate(here)
     # A take that ends a moment early has still danced the ending.
     return np.where((path > -0.2 * RATE) & (path < len(take) - 1 + 0.2 * RATE), np.clip(path, 0, len(take) - 1), np.nan)

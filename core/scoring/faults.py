@@ -44,7 +44,7 @@ _BIAS_MIRROR[UPPER, 0] = -1
 
 def supporting(track: Track) -> Array:
     """`(frames, 2)`, 0 to 1: whether each leg is one that the dancer stands on."""
-    depths = -(track.directions[:, _LEGS, 2] + track.directions[:, _SHINS, 2]) / 2
+    depths = (track.directions[:, _LEGS, 2] + track.directions[:, _SHINS, 2]) / -2
     return np.nan_to_num(smoothstep(depths - depths[:, ::-1], -0.2, -0.08) * (depths > 0.3))
 
 
@@ -126,7 +126,10 @@ def _within(teacher: Track, learner: Track, limits: Mapping[str, float]) -> Trac
     for name in sorted(limits, key=JUDGED.index):
         joint = JUDGED.index(name)
         if joint == TRUNK:
-            zeros, moved = (Z, Z), [i for i, part in enumerate(joints.PARTS) if part not in ("pelvis", "hip", "knee", "ankle")]
+            zeros, moved = (
+                (Z, Z),
+                [i for i, part in enumerate(joints.PARTS) if part not in ("pelvis", "hip", "knee", "ankle")],
+            )
         elif joint < UPPER.stop:
             zeros, moved = (-want[:, TRUNK], -have[:, TRUNK]), [joint, joint + 4, joint + 8]
         else:

@@ -34,7 +34,11 @@ PRINCIPAL = np.isin(PARTS, ("pelvis", "spine", "shoulder", "hip", "elbow", "knee
 _LIMBS = {"arm": ("shoulder", "elbow", "wrist"), "leg": ("hip", "knee", "ankle")}
 GROUPS = {
     **{name: (name,) for name in JUDGED},
-    **{f"{side}_{limb}": tuple(f"{side}_{part}" for part in parts) for limb, parts in _LIMBS.items() for side in sk.SIDES},
+    **{
+        f"{side}_{limb}": tuple(f"{side}_{part}" for part in parts)
+        for limb, parts in _LIMBS.items()
+        for side in sk.SIDES
+    },
     **{f"{limb}s": tuple(f"{side}_{part}" for side in sk.SIDES for part in parts) for limb, parts in _LIMBS.items()},
 }
 """Every name that stands for one or more judged joints."""

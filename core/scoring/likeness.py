@@ -34,7 +34,9 @@ def distances(a: Array, b: Array) -> Array:
     """`(len(a), len(b))`: summed part by part, so that one wrong limb cannot outvote the rest. NaN if none is seen."""
     total, count = np.zeros((2, len(a), len(b)), np.float32)
     for part_a, part_b in zip(a.swapaxes(0, 1), b.swapaxes(0, 1)):
-        squares = dot(part_a, part_a)[:, None] + dot(part_b, part_b) - 2 * np.nan_to_num(part_a) @ np.nan_to_num(part_b).T
+        squares = (
+            dot(part_a, part_a)[:, None] + dot(part_b, part_b) - 2 * np.nan_to_num(part_a) @ np.nan_to_num(part_b).T
+        )
         count += squares == squares
         total += np.sqrt(np.fmax(squares, 0))
     return total / np.where(count > 0, count, np.float32(np.nan))

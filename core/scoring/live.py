@@ -72,7 +72,7 @@ class LiveScorer:
         return float(series.average(self._scores[: self._frame + 1]))
 
     def add(self, time: float, positions: Array, confidence: Array) -> Instant:
-        """Take one frame of `(JOINTS, 3)` positions. Frames that come faster than the score's own rate share a result."""
+        """Take one frame of `(JOINTS, 3)` positions. Frames within a thirtieth of a second share a result."""
         self._raw.append(np.where(confidence[:, None] >= SEEN, positions, np.nan))
         # Steadying looks one frame either way, so the frame that is scored is the one before this.
         self._times.append(time)
@@ -120,7 +120,8 @@ class LiveScorer:
         self._terms += (terms - self._terms) / (0.6 * RATE)
         self._all_terms += terms
         travel = points.travel_share(
-            pace * (teacher.places - teacher_before.places)[0], pace * (able.places - learner_before.places)[0] @ self.turn.T
+            pace * (teacher.places - teacher_before.places)[0],
+            pace * (able.places - learner_before.places)[0] @ self.turn.T,
         )
         seconds = (place - frame + late) / RATE / self._clock.speed
         share = points.instant_share(

@@ -36,7 +36,7 @@ def timing_share(late: Array, leniency: float) -> Array:
 
 
 def movement_terms(teacher: Array, learner: Array) -> Array:
-    """`(..., 2)` from velocities of the directions: the learner's movement along the teacher's, and the teacher's own."""
+    """`(..., 2)` from the directions' velocities: the learner's movement along the teacher's, and the teacher's own."""
     along = (teacher * learner).sum(-1)
     own = (teacher * teacher).sum(-1) + 0 * along
     return np.stack([np.nansum(along, -1), np.nansum(own, -1)], -1)

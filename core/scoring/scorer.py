@@ -49,7 +49,9 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
     timing = points.timing_share(late, settings.leniency)
     able = learner.without(settings.excluded)
     terms = points.movement_terms(*(_velocity(t.directions[:, points.MOVEMENT], STEADYING) for t in (teacher, able)))
-    following = points.following_share(series.smooth(terms, 0.6 * RATE), terms[judged].mean(0) if judged.any() else terms[0])
+    following = points.following_share(
+        series.smooth(terms, 0.6 * RATE), terms[judged].mean(0) if judged.any() else terms[0]
+    )
     travel = points.travel_share(_velocity(teacher.places, 0.4), _velocity(learner.places, 0.4))
     scores = np.where(standard.scored & ~danced, 0, points.instant_share(pose, timing, following, travel))
     line = Timeline(
@@ -67,7 +69,9 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
     whole = _sum_up(routine, Move(routine.name, 0, np.inf), line, standard, asked, alignment.speed)
     moves = tuple(_sum_up(routine, move, line, standard, asked, alignment.speed) for move in routine.passages())
     means = {name: rounded(mean) for name, mean in zip(JUDGED, series.average(errors))}
-    evidence = advice.Evidence(routine, teacher, line, corrections, standard.weights, following * danced, settings.leniency)
+    evidence = advice.Evidence(
+        routine, teacher, line, corrections, standard.weights, following * danced, settings.leniency
+    )
     graded = whole.total is not None
     steady = whole_take.at(np.nan_to_num(series.fill(alignment.expected)).round()).without(settings.excluded)
     first = int(danced.argmax())

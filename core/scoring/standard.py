@@ -28,7 +28,9 @@ def standard_of(routine: Routine, teacher: Track, mirrored: bool, excluded: Arra
     own = teacher.posture.copy()
     own[:, : TRUNK + 1] = teacher.directions[:, : TRUNK + 1]
     # Hinges have one angle, so their speed is taken along one axis.
-    own[:, MIDDLE.start :] = np.arccos(np.clip(dot(own[:, UPPER.start : MIDDLE.stop], own[:, MIDDLE.start :]), -1, 1))[..., None] * (1, 0, 0)
+    own[:, MIDDLE.start :] = np.arccos(np.clip(dot(own[:, UPPER.start : MIDDLE.stop], own[:, MIDDLE.start :]), -1, 1))[
+        ..., None
+    ] * (1, 0, 0)
     speeds = series.smooth(np.nan_to_num(length(series.rate_of_change(series.smooth_seen(own, 2.0), RATE))), 0.3 * RATE)
     busiest = speeds[:, joints.PRINCIPAL].max(1, keepdims=True)
     # A joint counts up to three times as much when it carries the movement, or holds a limb up.

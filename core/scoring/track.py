@@ -108,7 +108,9 @@ def track_of(motion: Motion) -> Track:
     points = steadied(np.concatenate([points[:1], points, points[-1:]]))
     size = np.nan_to_num(motion.size(), nan=1.0)
     soles = sole_heights(points, size)
-    floor = -series.widen(np.nan_to_num(np.r_[np.full(JUMP_FRAMES // 2, -np.inf), -soles], nan=-np.inf), JUMP_FRAMES // 2)
+    floor = -series.widen(
+        np.nan_to_num(np.r_[np.full(JUMP_FRAMES // 2, -np.inf), -soles], nan=-np.inf), JUMP_FRAMES // 2
+    )
     track = track_from(points, size, soles - floor[: len(soles)])
     # A tracker that keeps the hips in one spot can tell neither jumps nor travel.
     wander = np.nan_to_num(series.average(np.abs(track.places - series.average(track.places))))
@@ -135,5 +137,9 @@ def build_of(motion: Motion) -> Array:
     p = motion.positions[series.spread(len(motion), 60)]
     p = np.where(motion.confidence[series.spread(len(motion), 60), :, None] >= SEEN, p, np.nan)
     hips, shoulders = sk.centre(p, sk.HIPS), sk.centre(p, sk.SHOULDERS)
-    spans = np.stack([p[:, sk.PELVIS] - hips, sk.across(p, sk.HIPS), p[:, sk.CHEST] - hips, p[:, sk.HEAD] - shoulders], 1)
-    return series.average(np.linalg.norm(spans, axis=-1) / np.maximum(np.linalg.norm(shoulders - hips, axis=-1), 1e-9)[:, None])
+    spans = np.stack(
+        [p[:, sk.PELVIS] - hips, sk.across(p, sk.HIPS), p[:, sk.CHEST] - hips, p[:, sk.HEAD] - shoulders], 1
+    )
+    return series.average(
+        np.linalg.norm(spans, axis=-1) / np.maximum(np.linalg.norm(shoulders - hips, axis=-1), 1e-9)[:, None]
+    )
