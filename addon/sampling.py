@@ -85,7 +85,7 @@ def _frames(armature: Any, rate: float) -> Array:
             densest.foreach_get("co", keys)
             # Importers put a fast capture's keys between the scene's frames.
             step = float(np.clip(series.median(np.diff(keys[::2]), 1.0), rate / 480, 1))
-    first, last = np.min(spans), np.max(spans)
+    first, last = min(map(min, spans)), max(map(max, spans))
     if (last - first) / rate > MAX_SECONDS:
         raise EightcountError(f"the animation is longer than the limit of {MAX_SECONDS // 3600} hours")
     return np.linspace(first, last, round((last - first) / step) + 1)

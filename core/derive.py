@@ -42,7 +42,7 @@ def derive_landmarks(motion: Motion) -> Motion:
     for ankle, toe, heel in zip(sk.ANKLES, sk.TOES, sk.HEELS):
         # Level with the toe, so that heel to toe is the line of the sole.
         drop = quat.unrotate(motion.rotations[:, ankle], positions[:, toe] - positions[:, ankle])[:, 2]
-        offsets[heel, 2] = min(series.median(drop, offsets[heel, 2]), 0.4 * offsets[heel, 2])
+        offsets[heel, 2] = min(series.median(drop, float(offsets[heel, 2])), 0.4 * offsets[heel, 2])
     for joint in (*toeless, *range(len(sk.SEGMENTS), len(sk.JOINTS))):
         parent = sk.PARENTS[joint]
         placed = positions[:, parent] + quat.rotate(motion.rotations[:, parent], offsets[joint])

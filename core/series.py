@@ -1,27 +1,26 @@
 """Signals sampled along the first axis."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from .vec import Array
 
+_BLOCK = 32
+
 
 def smooth(values: Array, sigma: float) -> Array:
-    """A near-Gaussian blur, `sigma` samples wide, in time linear in the length. The ends are held."""
-    out = values
-    # Three boxes of this radius have the variance of the Gaussian.
-    radius = (np.sqrt(4 * sigma**2 + 1) - 1) / 2
-    whole = int(radius)
-    part = radius - whole
+    """A Gaussian blur, `sigma` samples wide. The ends are held."""
     if len(values) < 2 or sigma <= 0:
-        return out
-    for _ in range(3):
-        padded = np.concatenate([np.repeat(out[:1], whole + 1, 0), out, np.repeat(out[-1:], whole + 1, 0)])
-        sums = np.cumsum(padded, axis=0, dtype=np.result_type(padded, float))
-        count, far = len(out), 2 * whole + 2
-        out = (sums[far - 1 : far - 1 + count] - sums[:count] + part * (padded[:count] + padded[far:])) / (
-            2 * radius + 1
-        )
-    return out
+        return values
+    # As one small matrix product for each block of samples, this is several times quicker than running sums.
+    radius, blocks = int(np.ceil(3 * sigma)), -(-len(values) // _BLOCK)
+    kind = np.result_type(values, np.float32) if values.dtype.kind in "fc" else float
+    offsets = np.arange(_BLOCK + 2 * radius) - radius - np.arange(_BLOCK)[:, None]
+    kernel = np.exp(-0.5 * (offsets / sigma) ** 2) * (np.abs(offsets) <= radius)
+    padded = values.reshape(len(values), -1).take(np.arange(-radius, blocks * _BLOCK + radius), 0, mode="clip")
+    windows = sliding_window_view(padded.astype(kind, copy=False), offsets.shape[1], 0)[::_BLOCK].swapaxes(1, 2)
+    out = (kernel / kernel[0].sum()).astype(kind) @ windows
+    return out.reshape(-1, *values.shape[1:])[: len(values)]
 
 
 def smooth_seen(values: Array, sigma: float) -> Array:
@@ -86,6 +85,13 @@ def median(values: Array, default: float = np.nan) -> float:
     """The median of the values that are not NaN."""
     known = values[np.isfinite(values)]
     return float(np.median(known)) if known.size else default
+
+
+def medians(values: Array) -> Array:
+    """Along the first axis, of the values that are not NaN; NaN, without a warning, where there are none."""
+    # NaN sorts last.
+    ordered = np.sort(values, 0)
+    return np.take_along_axis(ordered, np.isfinite(ordered).sum(0, keepdims=True) // 2, 0)[0]
 
 
 def low_level(values: Array, band: float) -> float:

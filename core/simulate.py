@@ -101,21 +101,26 @@ def with_noise(motion: Motion, random: np.random.Generator, metres: float) -> Mo
 
 
 def through_depth_camera(motion: Motion, random: np.random.Generator) -> Motion:
-    """As an Azure Kinect would give it: 30 Hz, jitter that grows towards the hands and feet, drift, and guesses.
+    """As an Azure Kinect would give it: 30 Hz, bursts of jitter, drift that grows towards the hands, and guesses.
 
     docs/scoring.md compares these levels with a real recording's.
     """
     motion = motion.resampled(30)
     shape = motion.positions.shape
-    level = np.full(len(sk.JOINTS), 0.005)
-    level[sk.MIDDLE], level[sk.LOWER], level[np.r_[sk.HANDS, sk.THUMBS, sk.TOES, sk.HEELS]] = 0.008, 0.011, 0.016
-    jitter = random.standard_t(4, shape) * level[:, None]
-    drift = series.smooth(random.normal(0, 1, shape), 8.0) * 5.3 * 1.3 * level[:, None]
-    hidden = series.smooth(random.normal(0, 1, (len(motion), 4)), 8.0) * 5.3 > 1.5
+
+    def wander(*columns: int) -> Array:
+        """Of deviation one, and changing over about a second."""
+        return 5.3 * series.smooth(random.normal(0, 1, (len(motion) + 48, *columns)), 8.0)[24:-24]
+
+    level = np.full(len(sk.JOINTS), 0.007)
+    level[sk.MIDDLE], level[sk.LOWER], level[np.r_[sk.HANDS, sk.THUMBS, sk.TOES, sk.HEELS]] = 0.014, 0.017, 0.02
+    jitter = random.normal(0, 0.003, shape) * np.exp(0.8 * wander(len(sk.JOINTS), 1))
+    drift = wander(*shape[1:]) * level[:, None]
+    hidden = wander(4) > 1.5
     confidence = motion.confidence.copy()
     for limb, joint in enumerate(sk.MIDDLE):
         confidence[:, _below(joint)] *= np.where(hidden[:, limb, None], 0.25, 1)
-    guesses = (confidence < motion.confidence)[..., None] * 6 * drift
+    guesses = (confidence < motion.confidence)[..., None] * 4 * drift
     return replace(
         motion,
         positions=motion.positions + jitter + drift + guesses,

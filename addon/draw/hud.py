@@ -148,4 +148,4 @@ def scale_of(area: Box) -> float:
 
 def _score_colours(scores: Array) -> Array:
     """The heat scale again, so that a dip has the colour of the limb that caused it."""
-    return np.minimum(heat.scale(np.interp(scores, (60, 100), (heat.DEGREES[-1], 0))) + 0.08, 1)
+    return np.minimum(heat.scale(np.interp(scores, (60, 100), (float(heat.DEGREES[-1]), 0.0))) + 0.08, 1)

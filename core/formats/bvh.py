@@ -116,7 +116,7 @@ def _positions_add(joints: list[_Joint], values: Array) -> bool:
     """Whether position channels add to the offsets, as MakeHuman's do, or stand in for them, as most do."""
     moved = [joint for joint in joints if joint.parent >= 0 and "position" in joint.channels and joint.offset.any()]
     small = [length(values[0, [c for _, c in j.channels["position"]]]) < 0.3 * length(j.offset) for j in moved]
-    return 2 * np.count_nonzero(small) > len(small)
+    return bool(2 * sum(small) > len(small))
 
 
 def _local(joint: _Joint, values: Array, adds: bool) -> tuple[Array, Array]:

@@ -69,8 +69,8 @@ def _nodes(motion: Motion, points: Array, rotations: Array) -> list[_Node]:
     for joint, name in enumerate(sk.SEGMENTS):
         if present[joint]:
             place[joint] = len(nodes)
-            nodes.append((_NAMES[name], place[sk.PARENTS[joint]], offsets[joint], rotations[:, joint]))
-    ends = {sk.HEAD: offsets[sk.HEAD_TOP]} | dict.fromkeys(sk.TOES, 0.06 * size * sk.FORWARD)
+            nodes.append((_NAMES[name], place[int(sk.PARENTS[joint])], offsets[joint], rotations[:, joint]))
+    ends: dict[int, Array] = {sk.HEAD: offsets[sk.HEAD_TOP]} | dict.fromkeys(sk.TOES, 0.06 * size * sk.FORWARD)
     for side, wrist in enumerate(sk.WRISTS):
         if motion.fingers is None or np.isnan(motion.fingers[:, side]).all() or wrist not in place:
             ends[wrist] = offsets[sk.HANDS[side]]

@@ -74,6 +74,7 @@ class Evidence:
     weights: Array
     following: Array
     leniency: float
+    doubt: Array
 
 
 @dataclass(frozen=True)
@@ -89,25 +90,24 @@ class _Note:
     throughout: bool = False
 
 
-def advise(evidence: Evidence, moves: tuple[MoveScore, ...]) -> tuple[str, ...]:
+def advise(evidence: Evidence, moves: tuple[MoveScore, ...], size: float, smoothness: float) -> tuple[str, ...]:
+    """Most useful first."""
     line, passages = evidence.timeline, evidence.routine.passages()
     weights = evidence.weights / np.maximum(evidence.weights.sum(1, keepdims=True), 1e-9)
-    costs = (
-        np.nan_to_num(np.sqrt(weights) * joint_losses(line.errors, evidence.leniency))
-        * (evidence.following > 0.3)[:, None]
-    )
+    costs = np.nan_to_num(np.sqrt(weights) * joint_losses(line.errors, evidence.leniency))
+    costs *= (evidence.following > 0.3)[:, None]
     spans = [slice(*np.searchsorted(line.times, (move.start, move.end + 1e-6))) for move in passages]
     totals = np.array([costs[span].sum(0) for span in spans])
-    notes: list[_Note] = []
-    # Putting a fault into words is the slow part, so only each joint's worst few moves get that far.
-    for joint, column in enumerate(totals.T):
-        for index in map(int, np.argsort(-column)[:3]):
-            if column[index] > 0 and (note := _joint_note(evidence, passages[index], spans[index], joint, costs)):
-                wrong = series.average(
-                    np.where(np.isfinite(line.errors[:, joint]), line.errors[:, joint] > 0.6 * note.degrees, np.nan)
-                )
-                always = len(passages) > 1 and wrong > 0.8
-                notes.append(replace(note, cost=column.sum(), throughout=True) if always else note)
+    notes = list(_quality_notes(evidence, size, smoothness))
+    # Putting a fault into words is the slow part, so only the worst few get that far.
+    for place in np.argsort(-totals, axis=None)[: 5 * _MOST].tolist():
+        index, joint = divmod(place, len(JUDGED))
+        own = [note for note in notes if note.joint == joint]
+        if totals[index, joint] <= 0.05 * totals.max():
+            break
+        if len(own) < 3 and not any(note.throughout for note in own):
+            note = _joint_note(evidence, passages[index], spans[index], joint, costs)
+            notes += [note] if note else []
     for move, span, result in zip(passages, spans, moves):
         notes += _move_notes(evidence, move, span, result)
     chosen: list[_Note] = []
@@ -120,21 +120,24 @@ def advise(evidence: Evidence, moves: tuple[MoveScore, ...]) -> tuple[str, ...]:
         if not same:
             chosen.append(note)
         elif (first := chosen[same[0]]).joint != note.joint:
-            if first.move is note.move and note.degrees > 0.6 * first.degrees:
+            together = note.throughout if first.throughout else first.move is note.move
+            if together and note.degrees > 0.6 * first.degrees:
                 chosen[same[0]] = replace(first, both=True)
             elif len(same) == 1 and not first.both:
                 chosen.append(note)
     return tuple(_sentence(evidence.routine, note) for note in chosen[:_MOST] if note.cost > 0.05 * chosen[0].cost)
 
 
-def praise(moves: tuple[MoveScore, ...], errors: dict[str, float | None]) -> str | None:
+def praise(moves: tuple[MoveScore, ...], errors: Array) -> str | None:
     best = max(moves, key=lambda move: move.total or 0)
     if (best.total or 0) < 40:
         return None
-    limbs = {limb: [errors[name] for name in joints.GROUPS[limb]] for limb in ("arms", "legs")}
-    means = {limb: np.mean(known) for limb, values in limbs.items() if (known := [v for v in values if v is not None])}
-    closest = min(means, key=lambda limb: means[limb], default=None)
-    also = f", and your {closest} kept close to the teacher's" if closest and means[closest] < 12 else ""
+    close = []
+    for limb, parts in (("arms", ("shoulder", "elbow")), ("legs", ("hip", "knee"))):
+        worst = np.fmax.reduce(errors[:, np.isin(PARTS, parts)], 1)
+        if np.isfinite(worst).mean() > 0.5 and np.nanquantile(worst, 0.98) < 15:
+            close.append(limb)
+    also = f", and your {' and '.join(close)} kept close to the teacher's" if close else ""
     return f"{best.name} went best{also}"
 
 
@@ -147,7 +150,7 @@ def drill(routine: Routine, moves: tuple[MoveScore, ...]) -> str | None:
 
 
 def _twin(note: _Note) -> int:
-    return -1 if note.joint < 0 else joints.OPPOSITE[note.joint]
+    return -1 if note.joint < 0 else int(joints.OPPOSITE[note.joint])
 
 
 def _joint_note(evidence: Evidence, move: Move, span: slice, joint: int, costs: Array) -> _Note | None:
@@ -158,30 +161,50 @@ def _joint_note(evidence: Evidence, move: Move, span: slice, joint: int, costs: 
     start, stop = span.start + max(runs, key=lambda run: costs[span, joint][run[0] : run[1]].sum())
     if stop - start < min(_SHORTEST * RATE, len(errors)):
         return None
-    part, teacher = PARTS[joint], evidence.teacher[start:stop]
-    numbers, side = evidence.corrections[start:stop, joint].copy(), int(JUDGED[joint].startswith("right"))
-    stands = supporting(teacher).mean(0)
+    part, teacher, side = PARTS[joint], evidence.teacher[start:stop], int(JUDGED[joint].startswith("right"))
+    numbers = _spoken(teacher, evidence.corrections[start:stop, joint], joint)
+    usual = np.nan_to_num(series.average(numbers))[: len(_WORDS[part])]
+    usual *= [bool(words) for words, _ in _WORDS[part]]
+    which = int(np.abs(usual).argmax())
+    degrees = max(abs(usual[which]), series.median(np.abs(numbers[:, which]), 0.0))
+    if abs(usual[which]) < max(1.5 * joints.FREE[joint], 2.5 * evidence.doubt[joint]):
+        return None
+    everywhere = series.spread(len(costs), 100)
+    elsewhere = _spoken(evidence.teacher[everywhere], evidence.corrections[everywhere, joint], joint)[:, which]
+    throughout = (elsewhere / usual[which] > 0.5).sum() > 0.8 * np.isfinite(elsewhere).sum() > 40
+    turning = series.average(length(series.rate_of_change(teacher.directions[:, 0], RATE))) > 3 and not throughout
+    stands = supporting(teacher).mean(0) * (not throughout)
+    words = _WORDS[part][which][int(usual[which] < 0)].replace("{spot}", "spot the turn: " if turning else "")
+    words = words.replace("{role}", ", on your supporting leg" if stands[side] - stands[1 - side] > 0.6 else "")
+    cost = costs[slice(None) if throughout else span, joint].sum()
+    return _Note(float(cost), move, (start, stop), words, joint, degrees, throughout=bool(throughout))
+
+
+def _spoken(teacher: Track, corrections: Array, joint: int) -> Array:
+    """Corrections along the directions that `_WORDS` name."""
+    part, side, numbers = PARTS[joint], int(JUDGED[joint].startswith("right")), corrections.copy()
     if part in ("shoulder", "hip"):
         # Higher means further from hanging, which for a low limb is mostly sideways.
         midway = unit(teacher.posture[:, joint] - np.radians(numbers[:, :3]) / 2)
         upward = reject(Z, midway)
         upward = unit(upward) * smoothstep(length(upward), 0.05, 0.15)[:, None]
         # Nobody lifts the leg they stand on.
+        stands = supporting(teacher).mean(0)
         upward *= part == "shoulder" or stands[side] < 0.9 or stands[1 - side] > 0.5
         numbers[:, :3], lift = reject(numbers[:, :3], upward), dot(numbers[:, :3], upward)
         numbers[:, 0] *= -1 if side else 1
         numbers[:, 2] = lift
-    usual = np.nan_to_num(series.average(numbers))[: len(_WORDS[part])]
-    usual *= [bool(words) for words, _ in _WORDS[part]]
-    which = int(np.abs(usual).argmax())
-    degrees = max(abs(usual[which]), series.median(np.abs(numbers[:, which]), 0.0))
-    if abs(usual[which]) < 1.5 * joints.FREE[joint]:
-        return None
-    left = teacher.directions[:, 0]
-    turning = np.nan_to_num(series.average(length(series.rate_of_change(left, RATE)))) > 3
-    words = _WORDS[part][which][int(usual[which] < 0)].replace("{spot}", "spot the turn: " if turning else "")
-    words = words.replace("{role}", ", on your supporting leg" if stands[side] - stands[1 - side] > 0.6 else "")
-    return _Note(float(costs[span, joint].sum()), move, (start, stop), words, joint, degrees)
+    return numbers
+
+
+def _quality_notes(evidence: Evidence, size: float, smoothness: float) -> Iterator[_Note]:
+    frames, whole = float((evidence.following > 0.3).sum()), Move("", 0, 0)
+    for shortfall, words in (
+        (0.8 - size, f"dance bigger; your movements are about {round(size, 1):.0%} of the teacher's"),
+        (0.7 - smoothness, "let each movement flow into the next"),
+    ):
+        if shortfall > 0:
+            yield _Note(frames * (0.03 + 0.5 * shortfall), whole, (0, 0), words, throughout=True)
 
 
 def _move_notes(evidence: Evidence, move: Move, span: slice, result: MoveScore) -> Iterator[_Note]:

@@ -8,6 +8,7 @@ import numpy as np
 from .. import series
 from ..vec import Array, dot
 from .likeness import distances, features
+from .path import cheapest_path
 from .settings import Clock
 from .track import RATE, Track
 
@@ -17,9 +18,9 @@ MOST_LATE = 0.7
 _STEP = 3
 """Frames to a step of the path; the last refinement is continuous."""
 _MOST_CELLS = 700**2
-# Costs are in typical distances between unrelated moments. A step of the routine may take 0 to 3 of the take's.
-_PACE_COSTS = np.array([0.35, 0.0, 0.35, 0.9], np.float32)
 _REJOIN_SECONDS = 0.8
+_LEAST_TYPICAL = 0.4
+"""In a routine that hardly moves, small differences must not become worth warping for."""
 _SPEEDS = (0.3, 2.0)
 
 
@@ -40,8 +41,8 @@ def align(teacher: Track, learner: Track, excluded: Array, mirrored: bool | None
         flip: features(teacher.mirrored() if flip else teacher) for flip in (False, True) if mirrored in (None, flip)
     }
     frames = np.arange(len(teacher))
+    step = max(_STEP, int(np.ceil(np.sqrt(len(teacher) * len(learner) / _MOST_CELLS))))
     if clock is None:
-        step = max(_STEP, int(np.ceil(np.sqrt(len(teacher) * len(learner) / _MOST_CELLS))))
         tries = {flip: _search(routine, take, step) for flip, routine in sides.items()}
     else:
         speed, due = clock.speed, clock.delay * RATE + frames / clock.speed
@@ -55,11 +56,15 @@ def align(teacher: Track, learner: Track, excluded: Array, mirrored: bool | None
         due = clock.delay * RATE + frames / speed
         path = np.where((due > -RATE * MOST_LATE) & (due < len(learner) + RATE * MOST_LATE), series.fill(path), np.nan)
         return Alignment(_refine(sides[flip], take, path, speed), due, speed, flip)
+    if step > _STEP and np.isfinite(path).any():
+        path, _ = _warp(sides[flip], take, _STEP, speed, series.fill(path), 2 + 3 * step / RATE)
     path = _refine(sides[flip], take, _extend(path, speed, len(learner)), speed)
-    speed = _speed(path, speed)
+    speed = _speed(sides[flip], path, speed)
     due = np.full(len(path), np.nan)
     for start, stop in _stretches(path, speed):
-        due[start:stop] = frames[start:stop] / speed + np.median((path - frames / speed)[start:stop])
+        due[start:stop] = frames[start:stop] / speed + np.median(
+            (path - frames / speed)[_telling(sides[flip], start, stop)]
+        )
     return Alignment(path, due, speed, flip)
 
 
@@ -68,13 +73,11 @@ def _search(routine: Array, take: Array, step: int) -> tuple[Array, float, float
     path, cost = _warp(routine, take, step, 1.0)
     speed = 1.0
     # The pace found, and that of a take that is all dancing, are worth a try of their own.
-    for guess in np.clip([_speed(path, 1.0), len(routine) / len(take)], *_SPEEDS):
+    for guess in np.clip([_speed(routine, path, 1.0), len(routine) / len(take)], *_SPEEDS):
         if abs(np.log(guess / speed)) > 0.15:
             other, other_cost = _warp(routine, take, step, guess)
             if other_cost < cost - 0.02:
                 path, cost, speed = other, other_cost, float(guess)
-    if step > _STEP and np.isfinite(path).any():
-        path, _ = _warp(routine, take, _STEP, speed, series.fill(path), 2 + 3 * step / RATE)
     return path, cost, speed
 
 
@@ -86,6 +89,7 @@ def _warp(
     if step > 2 * _STEP:
         routine, take = series.smooth_seen(routine, step / 3), series.smooth_seen(take, step / speed / 3)
     a, b = routine[rows], series.sample(take, columns)
+    b[..., 6:] /= speed
     width = len(b) if near is None else min(len(b), 2 * int(np.ceil(reach * RATE / step)) + 1)
     starts = np.zeros(len(a), int)
     if near is not None:
@@ -99,72 +103,21 @@ def _warp(
         nearby = distances(a[top : top + 128], b[block[0, 0] : block[-1, -1] + 1])
         costs[top : top + 128] = np.take_along_axis(nearby, block - block[0, 0], 1)
     unrelated = series.average(distances(a, b[series.spread(len(b), 100)]), 1)
-    typical = max(series.median(unrelated, 1.0), 0.05)
+    typical = max(series.median(unrelated, 1.0), _LEAST_TYPICAL)
     skips = np.nan_to_num(unrelated / typical, nan=1.0)
+    skips += max(1 - np.median(skips), 0)
     # What was not seen is carried through at the same pace. Between equal repeats, the one on time wins.
     costs = np.where(np.isnan(costs), 0.7 * skips[:, None], costs / typical)
     costs += (1e-4 * step / RATE * np.minimum(np.abs(window - np.arange(len(a))[:, None]), 3000)).astype(np.float32)
-    path, cost = _cheapest(costs, starts, skips if gaps else skips + 10, _REJOIN_SECONDS * RATE / step)
+    path, cost = cheapest_path(costs, starts, skips if gaps else skips + 10, _REJOIN_SECONDS * RATE / step)
 
     frames, out = np.arange(len(routine)), np.full(len(routine), np.nan)
     for start, stop in series.runs(path >= 0):
         inside = frames[rows[start] : rows[stop - 1] + step]
         lags = series.smooth(columns[path[start:stop]] - rows[start:stop] / speed, 1.0)
         out[inside] = inside / speed + np.interp(inside, rows[start:stop], lags)
-    return out, cost / skips.sum().clip(1e-9)
-
-
-def _cheapest(costs: Array, starts: Array, skips: Array, rejoin: float) -> tuple[Array, float]:
-    """Viterbi. On each row the learner is dancing at some column, has stopped after one, or has yet to begin.
-
-    Returns a column per row, -1 where they were not dancing.
-    """
-    count, width = costs.shape
-    lead = len(_PACE_COSTS) - 1
-    dancing, stopped = np.full((2, count, width), np.inf)
-    waiting = np.r_[0, np.cumsum(skips)]
-    dancing[0] = costs[0]
-    before = np.full(lead + width, np.inf)
-    for row in range(1, count):
-        shift = starts[row] - starts[row - 1]
-        rested = np.minimum(stopped[row - 1], np.minimum.accumulate(dancing[row - 1]))
-        if shift:
-            kept = dancing[row - 1, max(shift - lead, 0) :]
-            before[:] = np.inf
-            before[max(lead - shift, 0) :][: len(kept)] = kept
-            resting = stopped[row - 1].take(np.arange(shift, shift + width), mode="clip")
-            rested = rested.take(np.arange(shift, shift + width), mode="clip")
-        else:
-            before[:lead], before[lead:], resting = np.inf, dancing[row - 1], stopped[row - 1]
-        best = np.minimum(resting + rejoin, waiting[row])
-        for pace, price in enumerate(_PACE_COSTS.tolist()):
-            np.minimum(best, before[lead - pace : lead - pace + width] + price, out=best)
-        dancing[row], stopped[row] = best + costs[row], rested + skips[row]
-
-    path = np.full(count, -1)
-    is_dancing = dancing[-1].min() <= stopped[-1, -1]
-    column = int(dancing[-1].argmin()) if is_dancing else width - 1
-    total = float(min(dancing[-1].min(), stopped[-1, -1]))
-    for row in reversed(range(count)):
-        if is_dancing:
-            path[row] = starts[row] + column
-        if not row:
-            break
-        column += starts[row] - starts[row - 1]
-        last, rest = dancing[row - 1], stopped[row - 1, min(column, width - 1)]
-        if is_dancing:
-            price, came = min(
-                (last[column - pace] + price, column - pace) if 0 <= column - pace < width else (np.inf, 0)
-                for pace, price in enumerate(_PACE_COSTS.tolist())
-            )
-            if waiting[row] < min(price, rest + rejoin):
-                break
-            is_dancing = price <= rest + rejoin
-        else:
-            came = int(last[: column + 1].argmin())
-            is_dancing = last[came] <= rest
-        column = came if is_dancing else min(column, width - 1)
-    return path, total
+    # Calling a take fast lets it cover more of the routine, which must not pay in itself.
+    return out, 1 - (1 - cost / skips.sum()) / np.sqrt(max(speed, 1))
 
 
 def _extend(path: Array, speed: float, available: int) -> Array:
@@ -189,13 +142,19 @@ def _stretches(path: Array, speed: float) -> list[tuple[int, int]]:
     return out
 
 
-def _speed(path: Array, guess: float) -> float:
+def _telling(routine: Array, start: int, stop: int) -> Array:
+    """Frames drawn in proportion to how fast the teacher moves: a held pose says nothing about time."""
+    movement = np.cumsum(np.sqrt(np.nansum(routine[start:stop, :, 6:] ** 2, (1, 2))) + 1e-4)
+    return start + np.searchsorted(movement, np.linspace(0, movement[-1], stop - start + 2)[1:-1])
+
+
+def _speed(routine: Array, path: Array, guess: float) -> float:
     """The steady pace, from slopes over long spans so that rushing and dragging cancel."""
-    slopes = [
-        (path[start + span : stop] - path[start : stop - span]) / span
-        for start, stop in _stretches(path, guess)
-        if (span := (stop - start) // 2) >= RATE // 2
-    ]
+    slopes = []
+    for start, stop in _stretches(path, guess):
+        frames = _telling(routine, start, stop)
+        first, last = frames[: len(frames) // 2], frames[(len(frames) + 1) // 2 :]
+        slopes.append(((path[last] - path[first]) / np.maximum(last - first, 1))[last - first >= RATE // 2])
     return float(np.clip(1 / max(series.median(np.concatenate([[], *slopes]), 1 / guess), 1e-3), *_SPEEDS))
 
 
@@ -212,7 +171,7 @@ def _refine(routine: Array, take: Array, path: Array, speed: float) -> Array:
             weights = 1 / np.sqrt(dot(misses, misses) + 0.02)
             pull, grip = (np.nansum(weights * dot(slope, other), 1) for other in (misses, slope))
             here += np.clip(
-                series.smooth(pull, sigma * RATE) / (series.smooth(grip, sigma * RATE) + 0.1 * grip.mean() + 1e-4),
+                series.smooth(pull, sigma * RATE) / (series.smooth(grip, sigma * RATE) + 0.1 * grip.mean() + 0.005),
                 -2,
                 2,
             )

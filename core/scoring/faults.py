@@ -13,24 +13,18 @@ along the whole leg. A joint is only as wrong as its kindest reading, so that an
 a wrong lean, or a leg left in place under one, is not blamed for it.
 """
 
-from collections.abc import Mapping
-from dataclasses import replace
-
 import numpy as np
 
 from .. import quat, series
-from ..vec import Array, Z, angle, cross, dot, length, reject, signed_angle, smoothstep, unit
+from ..vec import Array, Z, dot, length, reject, signed_angle, smoothstep, unit
 from . import joints
-from .joints import JUDGED, LOWER, MIDDLE, UPPER
+from .joints import FEET, JUDGED, LOWER, MIDDLE, SHINS, THIGHS, UPPER
 from .room import facing_differences
 from .track import HIP_LINE, TRUNK, Track
 
 UNMISTAKABLE = 60
 """Degrees that no jitter explains, and that are therefore never averaged."""
 
-_LEGS = slice(UPPER.start + 2, UPPER.stop)
-_SHINS = slice(MIDDLE.start + 2, MIDDLE.stop)
-_FEET = slice(LOWER.start + 2, LOWER.stop)
 _OUTWARD = np.array([-1.0, 1.0, -1.0, 1.0])
 _DEGREES_PER_LEG = 110
 _LEAST_JUMP = 0.05
@@ -44,14 +38,12 @@ _BIAS_MIRROR[UPPER, 0] = -1
 
 def supporting(track: Track) -> Array:
     """`(frames, 2)`, 0 to 1: whether each leg is one that the dancer stands on."""
-    depths = (track.directions[:, _LEGS, 2] + track.directions[:, _SHINS, 2]) / -2
+    depths = (track.directions[:, THIGHS, 2] + track.directions[:, SHINS, 2]) / -2
     return np.nan_to_num(smoothstep(depths - depths[:, ::-1], -0.2, -0.08) * (depths > 0.3))
 
 
-def corrections(teacher: Track, learner: Track, limits: Mapping[str, float]) -> Array:
+def corrections(teacher: Track, learner: Track) -> Array:
     """`(frames, 3 readings, JUDGED, 4)` between matching frames in one room; NaN where not seen."""
-    if limits:
-        teacher = _within(teacher, learner, limits)
     want, have = np.empty((2, len(teacher), 3, len(JUDGED), 3))
     want[:] = teacher.posture[:, None]
     have[:] = learner.posture[:, None]
@@ -65,7 +57,8 @@ def corrections(teacher: Track, learner: Track, limits: Mapping[str, float]) -> 
     # The pointer shows a limb's twist: its bend, or on a straight leg the foot.
     pointers = reject(both[..., MIDDLE, :], both[..., UPPER, :])
     straight = smoothstep(length(pointers[..., 2:, :]), 0.6, 0.2)[..., None]
-    pointers[..., 2:, :] -= 0.7 * straight * np.nan_to_num(reject(both[..., _FEET, :], both[..., _SHINS, :]))
+    feet = reject(both[..., FEET, :], both[..., SHINS, :])
+    pointers[..., 2:, :] -= 0.7 * straight * np.where(np.isnan(feet[0] + feet[1]), 0, feet)
     swung = quat.rotate(quat.between(have[:, :, UPPER], want[:, :, UPPER]), pointers[1])
     reach = np.minimum(*length(pointers))
     twist = signed_angle(swung, pointers[0], want[:, :, UPPER]) * np.minimum(reach, 1) * smoothstep(reach, 0.15, 0.45)
@@ -73,8 +66,8 @@ def corrections(teacher: Track, learner: Track, limits: Mapping[str, float]) -> 
 
     bends = np.arccos(np.clip(dot(both[:, :, 0, UPPER.start : MIDDLE.stop], both[:, :, 0, MIDDLE.start :]), -1, 1))
     # In a plie the thigh moves because the knee bends, and the line of the leg stays.
-    whole = unit(both[:, :, 2, _LEGS] + both[:, :, 2, _SHINS])
-    both[:, :, 2, _LEGS] = np.where(supporting(teacher)[..., None] > 0.5, whole, both[:, :, 2, _LEGS])
+    whole = unit(both[:, :, 2, THIGHS] + both[:, :, 2, SHINS])
+    both[:, :, 2, THIGHS] = np.where(supporting(teacher)[..., None] > 0.5, whole, both[:, :, 2, THIGHS])
     chords = both[0] - both[1]
     half = np.clip(length(chords) / 2, 1e-9, 1)
     out[..., :3] = chords * (np.arcsin(half) / half)[..., None]
@@ -100,9 +93,11 @@ def skeleton_bias(readings: Array, teacher_build: Array, learner_build: Array) -
     unlike = smoothstep(np.nan_to_num(np.abs(teacher_build - learner_build)).max(), 0.02, 0.06)
     if not len(readings) or not unlike:
         return np.zeros(readings.shape[1:])
-    # NaN sorts last, so this is the median of what was seen.
-    ordered = np.sort(readings[series.spread(len(readings), 120)], 0)
-    usual = np.nan_to_num(np.take_along_axis(ordered, np.isfinite(ordered).sum(0, keepdims=True) // 2, 0)[0])
+    readings = readings[series.spread(len(readings), 120)]
+    # The trunk has no other side to vouch for it, so there a fault must not pass for a bias by lasting long.
+    small = np.abs(readings) < np.where(np.isin(JUDGED, ("spine", "chest"))[:, None], 1.6 * _MOST_BIAS, np.inf)
+    share = small.sum(0) / np.maximum(np.isfinite(readings).sum(0), 1)
+    usual = np.nan_to_num(series.medians(np.where(small, readings, np.nan))) * smoothstep(share, 0.1, 0.4)
     other = usual[:, joints.OPPOSITE] * _BIAS_MIRROR
     shared = np.where(usual * other > 0, np.sign(usual) * np.minimum(np.abs(usual), np.abs(other)), 0)
     return unlike * np.clip(shared, -_MOST_BIAS, _MOST_BIAS)
@@ -118,24 +113,3 @@ def kindest(readings: Array) -> Array:
     """`(frames, JUDGED, 4)`: of each joint's readings, the smallest."""
     choice = np.nan_to_num(dot(readings, readings), nan=np.inf).argmin(1)
     return np.take_along_axis(readings, choice[:, None, :, None], 1)[:, 0]
-
-
-def _within(teacher: Track, learner: Track, limits: Mapping[str, float]) -> Track:
-    """The teacher, going no further than the learner's limits, or than the learner goes of their own accord."""
-    want, have = teacher.directions.copy(), learner.directions
-    for name in sorted(limits, key=JUDGED.index):
-        joint = JUDGED.index(name)
-        if joint == TRUNK:
-            zeros, moved = (
-                (Z, Z),
-                [i for i, part in enumerate(joints.PARTS) if part not in ("pelvis", "hip", "knee", "ankle")],
-            )
-        elif joint < UPPER.stop:
-            zeros, moved = (-want[:, TRUNK], -have[:, TRUNK]), [joint, joint + 4, joint + 8]
-        else:
-            zeros, moved = (want[:, joint - 4], have[:, joint - 4]), [joint, joint + 4]
-        allowed = np.fmax(np.radians(limits[name]), angle(zeros[1], have[:, joint]))
-        excess = np.fmax(angle(zeros[0], want[:, joint]) - allowed, 0)
-        back = quat.about(np.nan_to_num(unit(cross(want[:, joint], zeros[0]))), excess)
-        want[:, moved] = quat.rotate(back[:, None], want[:, moved])
-    return replace(teacher, directions=want)

@@ -25,6 +25,7 @@ JUDGED = (*_CENTRAL, *(sk.JOINTS[joint] for joint in (*sk.UPPER, *sk.MIDDLE, *sk
 PELVIS, SPINE, CHEST, NECK, HEAD = range(5)
 UPPER, MIDDLE, LOWER = slice(5, 9), slice(9, 13), slice(13, 17)
 """The four limbs, in the skeleton's order: left arm, right arm, left leg, right leg."""
+THIGHS, SHINS, FEET = slice(7, 9), slice(11, 13), slice(15, 17)
 PARTS = tuple(name.split("_")[-1] for name in JUDGED)
 OPPOSITE = np.array([JUDGED.index(sk.other_side(name)) for name in JUDGED])
 WEIGHT, FREE, HALF = np.array([_TABLE[part] for part in PARTS], float).T
@@ -40,5 +41,6 @@ GROUPS = {
         for side in sk.SIDES
     },
     **{f"{limb}s": tuple(f"{side}_{part}" for side in sk.SIDES for part in parts) for limb, parts in _LIMBS.items()},
+    "lower_body": ("pelvis", *(f"{side}_{part}" for side in sk.SIDES for part in _LIMBS["leg"])),
 }
 """Every name that stands for one or more judged joints."""

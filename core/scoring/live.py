@@ -9,20 +9,21 @@ from .. import series
 from ..motion import SEEN, Motion
 from ..routine import Routine
 from ..vec import Array, dot, length
-from . import faults, points
+from . import faults, points, sensor
 from .align import MOST_LATE
+from .allowances import allow
 from .joints import JUDGED
 from .likeness import shapes
 from .room import room_turn
-from .scorer import STEADYING, seated
 from .settings import Clock, Settings
 from .standard import standard_of
-from .track import JUMP_FRAMES, RATE, Track, build_of, sole_heights, steadied, track_from, track_of
+from .track import JUMP_FRAMES, RATE, STEADYING, Track, build_of, sole_heights, steadied, track_from, track_of
 
 _REACH = round(MOST_LATE * RATE)
 _OFFSETS = np.arange(-_REACH, _REACH + 1)
 _SPAN = round(2.5 * STEADYING * RATE)
 """Frames over which a velocity is taken."""
+_TRUST = RATE // 2
 _KEPT = 128
 _DEFAULTS = Settings()
 
@@ -41,6 +42,11 @@ class Instant:
 _NOTHING = Instant(np.nan, np.nan, np.full(len(JUDGED), np.nan))
 
 
+def _eased(old: Array, new: Array) -> Array:
+    """The backward-looking form of steadying."""
+    return np.where(np.isnan(old), new, old + (new - old) / (1.5 * STEADYING * RATE))
+
+
 class LiveScorer:
     """Feed it frames stamped with the seconds since the routine began to play. Its memory does not grow."""
 
@@ -51,25 +57,33 @@ class LiveScorer:
         self._teacher = teacher.mirrored() if self.mirrored else teacher
         self._standard = standard_of(routine, self._teacher, self.mirrored, settings.excluded)
         self._shapes, self._build = shapes(self._teacher), build_of(routine.motion)
-        self._scores = np.where(self._standard.scored, 0.0, np.nan)
+        # For each frame of the routine: the share earned, if the learner was moving along, and the evidence of that.
+        self._earned = np.c_[np.where(self._standard.scored, 0.0, np.nan), np.zeros((len(teacher), 2))]
         self.turn = np.eye(3)
         """The matrix that brings the learner's room onto the teacher's, as far as it is known yet."""
-        self._frame, self._instant = -1, _NOTHING
+        self._frame, self._place, self._instant = -1, -np.inf, _NOTHING
         self._raw: deque[Array] = deque(maxlen=3)
         self._times: deque[float] = deque(maxlen=3)
         self._soles: deque[float] = deque(maxlen=JUMP_FRAMES + 1)
         self._recent: deque[tuple[Track, Track]] = deque(maxlen=_SPAN + 1)
-        self._history: list[tuple[Track, Track, Array]] = []
+        self._history: list[tuple[Track, Track, Array, Array]] = []
+        self._lengths = np.full((1, 8), np.nan)
+        self._doubt = self._teacher_doubt = sensor.doubt_of(routine.motion, self._teacher)
         self._stride, self._size = 1, 1.0
         self._bias = np.zeros((3, len(JUDGED), 4))
         self._readings = np.full((1, *self._bias.shape), np.nan)
         self._costs, self._drift = np.zeros(len(_OFFSETS)), np.zeros((len(_OFFSETS), 5, 6))
-        self._terms, self._all_terms, self._steps = np.zeros(2), np.zeros(2), 0
+        # Until the teacher has moved enough to tell, the learner is taken to be following.
+        moving = teacher.directions[:, points.MOVEMENT]
+        moves = (moving[_SPAN:] - moving[:-_SPAN]) * RATE / _SPAN
+        self._all_terms = _TRUST * np.nan_to_num(series.average(points.movement_terms(moves, moves)))
+        self._terms, self._steps = np.zeros(2), 0
 
     @property
     def total(self) -> float:
-        """The mean score of the routine so far; what was skipped counts as nothing."""
-        return float(series.average(self._scores[: self._frame + 1]))
+        """The mean score of the routine so far. With hindsight, it gives no benefit of the doubt at the start."""
+        shares, terms = np.split(self._earned[: self._frame + 1], [1], axis=1)
+        return 100 * float(series.average(shares[:, 0] * points.following_throughout(terms, np.isfinite(shares[:, 0]))))
 
     def add(self, time: float, positions: Array, confidence: Array) -> Instant:
         """Take one frame of `(JOINTS, 3)` positions. Frames within a thirtieth of a second share a result."""
@@ -81,56 +95,59 @@ class LiveScorer:
         frame = round(place)
         if not 0 <= frame < len(self._teacher):
             return _NOTHING
-        if frame > self._frame:
+        if place - self._place > 0.8:
             raw = np.array(self._raw)
-            self._instant = self._step(frame, place, steadied(raw) if len(raw) == 3 else raw[:1])
+            self._instant, earned = self._step(frame, place, steadied(raw) if len(raw) == 3 else raw[:1])
             # A slow sensor's frame stands for those between; a long silence was not seen.
-            self._scores[self._frame + 1 : frame + 1] = np.nan
-            self._scores[max(self._frame + 1, frame - RATE // 4) : frame + 1] = self._instant.score
-            self._frame = frame
+            self._earned[self._frame + 1 : frame + 1, 0] = np.nan
+            self._earned[max(self._frame + 1, frame - RATE // 4) : frame + 1] = earned
+            self._frame, self._place = frame, place
         return self._instant
 
-    def _step(self, frame: int, place: float, body: Array) -> Instant:
+    def _step(self, frame: int, place: float, body: Array) -> tuple[Instant, tuple[float, ...]]:
         settings = self._settings
         self._soles.append(float(sole_heights(body, self._size)[0]))
-        jump = np.nan if seated(settings) else self._soles[-1] - np.fmin.reduce(self._soles)
+        jump = self._soles[-1] - np.fmin.reduce(self._soles)
         own = track_from(body, self._size, np.array([jump]))
         able = own.without(settings.excluded)
         late = self._lateness(frame, able)
         matched = min(max(frame - late, 0), len(self._teacher) - 1)
         teacher = self._teacher.at(np.array([matched]))
         if not self._standard.scored[round(matched)]:
-            return _NOTHING
+            return _NOTHING, (np.nan, 0, 0)
         self._calibrate(teacher, able, body)
-        learner = own.turned(self.turn)
+        teacher, learner = allow(teacher, own.turned(self.turn), settings)
 
-        readings = faults.corrections(teacher, learner, settings.limits) - self._bias
-        steady = self._readings + (readings - self._readings) / (1.5 * STEADYING * RATE)
-        self._readings = np.where(np.isnan(steady) | (np.abs(readings) > faults.UNMISTAKABLE), readings, steady)
+        readings = faults.corrections(teacher, learner) - self._bias
+        self._readings = np.where(np.abs(readings) > faults.UNMISTAKABLE, readings, _eased(self._readings, readings))
         weights = self._standard.weights[round(matched)]
-        errors = np.where(weights > 0, length(faults.kindest(self._readings))[0], np.nan)
+        errors = np.where(
+            weights > 0, length(sensor.beyond_doubt(faults.kindest(self._readings), self._doubt))[0], np.nan
+        )
 
+        able = learner.without(settings.excluded)
         self._recent.append((teacher, able))
         teacher_before, learner_before = self._recent[0]
         pace = RATE / max(len(self._recent) - 1, 1)
         terms = points.movement_terms(
             pace * (teacher.directions - teacher_before.directions)[0, points.MOVEMENT],
-            pace * (able.directions - learner_before.directions)[0, points.MOVEMENT] @ self.turn.T,
+            pace * (able.directions - learner_before.directions)[0, points.MOVEMENT],
         )
-        self._terms += (terms - self._terms) / (0.6 * RATE)
+        self._terms += (terms - self._terms) / (points.FOLLOWING * RATE)
         self._all_terms += terms
         travel = points.travel_share(
             pace * (teacher.places - teacher_before.places)[0],
-            pace * (able.places - learner_before.places)[0] @ self.turn.T,
+            pace * (able.places - learner_before.places)[0],
         )
         seconds = (place - frame + late) / RATE / self._clock.speed
         share = points.instant_share(
             points.pose_share(errors, weights, settings.leniency),
             points.timing_share(np.array(seconds), settings.leniency),
-            points.following_share(self._terms, self._all_terms / self._steps),
-            np.array(1.0) if seated(settings) else travel,
+            travel,
+            self._standard.activity[round(matched)],
         )
-        return Instant(100 * float(share), seconds, errors)
+        following = points.following_share(self._terms, self._all_terms / (self._steps + _TRUST))
+        return Instant(100 * float(share * following), seconds, errors), (float(share), *terms)
 
     def _lateness(self, frame: int, learner: Track) -> float:
         """Frames behind the teacher: the shift at which the last half second or so has fitted best."""
@@ -146,14 +163,16 @@ class LiveScorer:
 
     def _calibrate(self, teacher: Track, learner: Track, body: Array) -> None:
         """Keep an even sample of the take so far, and settle the room and the build from it, ever more rarely."""
+        self._lengths = _eased(self._lengths, sensor.limb_lengths(body))
         if self._steps % self._stride == 0:
-            self._history.append((teacher, learner, body))
+            self._history.append((teacher, learner, body, self._lengths))
             if len(self._history) == _KEPT:
                 self._history, self._stride = self._history[::2], 2 * self._stride
         self._steps += 1
         if self._steps & (self._steps - 1) and self._steps % (4 * RATE):
             return
-        teachers, learners, bodies = zip(*self._history)
+        teachers, learners, bodies, lengths = zip(*self._history)
+        self._doubt = np.hypot(self._teacher_doubt, sensor.wander(np.concatenate(lengths)))
         seen = Motion.of(np.arange(len(bodies)), np.concatenate(bodies))
         size = float(np.nan_to_num(seen.size(), nan=1.0))
         # Heights and places already noted were in the old size.
@@ -162,6 +181,8 @@ class LiveScorer:
             self._soles.clear()
             self._recent.clear()
         pair = Track.join(teachers), Track.join(learners)
-        self.turn = room_turn(*pair)
-        readings = faults.corrections(pair[0], pair[1].turned(self.turn), self._settings.limits)
+        before, self.turn = self.turn, room_turn(*pair)
+        for i, (shown, danced) in enumerate(list(self._recent)):
+            self._recent[i] = shown, danced.turned(self.turn @ before.T)
+        readings = faults.corrections(*allow(pair[0], pair[1].turned(self.turn), self._settings))
         self._bias = faults.skeleton_bias(readings, self._build, build_of(seen))

@@ -2,11 +2,15 @@
 
 import numpy as np
 
+from .. import series
 from ..vec import Array, length, smoothstep
 from . import joints
+from .track import RATE
 
 MOVEMENT = np.r_[: joints.NECK, joints.UPPER.start : joints.MIDDLE.stop]
 """The directions whose movement shows that a learner is dancing along."""
+FOLLOWING = 0.6
+"""Seconds over which that is told."""
 _ON_TIME, _HALF_LATE = 0.05, 0.25
 _TIMING_SHARE, _TRAVEL_SHARE = 0.3, 0.04
 _LEAST_SEEN = 0.2
@@ -20,7 +24,9 @@ def _loss(excess: Array) -> Array:
 
 
 def joint_losses(errors: Array, leniency: float) -> Array:
-    return _loss((errors / leniency - joints.FREE) / joints.HALF)
+    excess = (errors / leniency - joints.FREE) / joints.HALF
+    # A limb that is somewhere else altogether is worse than one that is well off.
+    return _loss(excess) + 0.1 * np.clip(excess - 1, 0, 3)
 
 
 def pose_share(errors: Array, weights: Array, leniency: float) -> Array:
@@ -28,7 +34,8 @@ def pose_share(errors: Array, weights: Array, leniency: float) -> Array:
     seen = weights * np.isfinite(errors)
     total = seen.sum(-1)
     loss = np.sqrt(np.nansum(seen * joint_losses(errors, leniency) ** 2, -1) / np.maximum(total, 1e-9))
-    return np.where(total > _LEAST_SEEN * weights.sum(-1), 1 - loss, np.nan)
+    # With much of the body wrong it is another shape, and the joints that happen to agree earn less and less.
+    return np.where(total > _LEAST_SEEN * weights.sum(-1), np.abs(1 - loss) * smoothstep(loss, 0.85, 0.3), np.nan)
 
 
 def timing_share(late: Array, leniency: float) -> Array:
@@ -49,14 +56,20 @@ def following_share(recent: Array, overall: Array) -> Array:
     return smoothstep((recent[..., 0] + doubt * usual) / (recent[..., 1] + doubt), 0.12, 0.5)
 
 
+def following_throughout(terms: Array, judged: Array) -> Array:
+    """`following_share` for each of `(frames, 2)` movement terms."""
+    return following_share(series.smooth(terms, FOLLOWING * RATE), terms[judged].sum(0) / max(judged.sum(), 1))
+
+
 def travel_share(teacher: Array, learner: Array) -> Array:
     """From velocities over the floor, in legs a second."""
     miss = length((teacher - learner)[..., :2]) / (length(teacher[..., :2]) + length(learner[..., :2]) + 0.3)
     return 1 - np.nan_to_num(smoothstep(miss, 0.25, 0.8))
 
 
-def instant_share(pose: Array, timing: Array, following: Array, travel: Array) -> Array:
-    return pose * following * (1 - _TIMING_SHARE * (1 - timing)) * (1 - _TRAVEL_SHARE * (1 - travel))
+def instant_share(pose: Array, timing: Array, travel: Array, activity: Array) -> Array:
+    """Before `following_share`. Nobody is late for a held pose, so timing counts by the teacher's activity."""
+    return pose * (1 - _TIMING_SHARE * np.minimum(2 * activity, 1) * (1 - timing)) * (1 - _TRAVEL_SHARE * (1 - travel))
 
 
 def grade(total: float | None) -> str | None:

@@ -22,14 +22,16 @@ def smoothness(teacher: Track, learner: Track) -> float:
     impulse = np.zeros((61, 1))
     impulse[30] = 1
     gains = _energies(steadied(impulse)) * 59
-    flows = []
-    for limbs in _seen_in_both(teacher, learner):
-        if len(limbs) < 10:
-            return np.nan
-        # No dancer moves at the frequencies that the fourth difference keeps, so it measures the jitter.
-        measured = _energies(limbs)
-        speed, acceleration = (measured - gains * measured[2] / gains[2])[:2]
-        flows.append(np.sqrt(speed / acceleration) if min(speed, 100 * acceleration) > 1e-6 else np.nan)
+    if len(teacher) < 10:
+        return np.nan
+    measured = np.array([_energies(limbs) for limbs in _seen_in_both(teacher, learner)])
+    # No dancer moves at the frequencies that the fourth difference keeps, so it measures the jitter.
+    jitter = gains * measured[:, 2:] / gains[2]
+    speeds, accelerations, _ = (measured - jitter).T
+    # In a dance so calm that a sensor's shake drowns it, smoothness cannot be told.
+    if min(*speeds, *(100 * accelerations)) < 1e-6 or accelerations[0] < 3 * jitter[:, 1].max():
+        return np.nan
+    flows = np.sqrt(speeds / accelerations)
     return float(flows[1] / flows[0])
 
 

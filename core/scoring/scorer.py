@@ -8,17 +8,16 @@ from .. import series
 from ..motion import Motion
 from ..routine import Move, Routine
 from ..vec import Array, length
-from . import advice, faults, joints, points, quality
+from . import advice, faults, joints, points, quality, sensor
 from .align import align
+from .allowances import allow
 from .joints import JUDGED
 from .result import MoveScore, Score, Timeline, rounded
 from .room import room_turn
 from .settings import Settings
 from .standard import Standard, standard_of
-from .track import RATE, Track, build_of, track_of
+from .track import RATE, STEADYING, Track, build_of, track_of
 
-STEADYING = 0.1
-"""Seconds over which corrections are averaged. Jitter cancels in that time; a fault does not."""
 _LEAST_SEEN = 0.35
 _CHUNK = 1024
 _DEFAULTS = Settings()
@@ -38,27 +37,26 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
     judged = danced & standard.scored
     learner = replace(learner, directions=np.where(judged[:, None, None], learner.directions, np.nan))
     turn = room_turn(teacher, learner.without(settings.excluded))
-    learner = learner.turned(turn)
-    if seated(settings):
-        learner = replace(learner, places=learner.places * np.nan, jumps=learner.jumps * np.nan)
+    doubt = np.hypot(sensor.doubt_of(routine.motion, teacher), sensor.doubt_of(take, whole_take))
+    teacher, learner = allow(teacher, learner.turned(turn), settings)
 
-    corrections = _corrections(teacher, learner, settings, build_of(routine.motion), build_of(take))
+    corrections = sensor.beyond_doubt(_corrections(teacher, learner, build_of(routine.motion), build_of(take)), doubt)
     errors = np.where(standard.weights > 0, length(corrections), np.nan)
     pose = points.pose_share(errors, standard.weights, settings.leniency)
     late = (alignment.frames - alignment.expected) / RATE
     timing = points.timing_share(late, settings.leniency)
     able = learner.without(settings.excluded)
     terms = points.movement_terms(*(_velocity(t.directions[:, points.MOVEMENT], STEADYING) for t in (teacher, able)))
-    following = points.following_share(
-        series.smooth(terms, 0.6 * RATE), terms[judged].mean(0) if judged.any() else terms[0]
-    )
+    following = points.following_throughout(terms, judged)
     travel = points.travel_share(_velocity(teacher.places, 0.4), _velocity(learner.places, 0.4))
-    scores = np.where(standard.scored & ~danced, 0, points.instant_share(pose, timing, following, travel))
+    scores = np.where(
+        standard.scored & ~danced, 0, following * points.instant_share(pose, timing, travel, standard.activity)
+    )
     line = Timeline(
         times=np.arange(len(teacher)) / RATE,
         learner_times=take.times[0] + alignment.frames / RATE,
         scores=100 * scores,
-        pose=100 * pose,
+        pose=100 * pose * following,
         timing=100 * timing * following + 0 * pose,
         late=np.where(following > 0.5, late + 0 * pose, np.nan),
         errors=errors,
@@ -70,11 +68,12 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
     moves = tuple(_sum_up(routine, move, line, standard, asked, alignment.speed) for move in routine.passages())
     means = {name: rounded(mean) for name, mean in zip(JUDGED, series.average(errors))}
     evidence = advice.Evidence(
-        routine, teacher, line, corrections, standard.weights, following * danced, settings.leniency
+        routine, teacher, line, corrections, standard.weights, following * danced, settings.leniency, doubt
     )
     graded = whole.total is not None
     steady = whole_take.at(np.nan_to_num(series.fill(alignment.expected)).round()).without(settings.excluded)
     first = int(danced.argmax())
+    size, smoothness = quality.size(teacher, able), quality.smoothness(teacher[judged], steady[judged])
     return Score(
         total=whole.total,
         pose=whole.pose,
@@ -84,30 +83,27 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
         speed=round(alignment.speed, 3),
         mirrored=alignment.mirrored,
         seen=round(float(visible.sum() / max(asked.sum(), 1)), 3),
-        size=rounded(quality.size(teacher, able), 2),
-        smoothness=rounded(quality.smoothness(teacher[judged], steady[judged]), 2),
+        size=rounded(size, 2),
+        smoothness=rounded(smoothness, 2),
         moves=moves,
-        advice=advice.advise(evidence, moves) if graded else ("Too little of you was seen to grade this take",),
-        praise=advice.praise(moves, means) if graded else None,
+        advice=advice.advise(evidence, moves, size, smoothness)
+        if graded
+        else ("Too little of you was seen to grade this take",),
+        praise=advice.praise(moves, errors) if graded else None,
         drill=advice.drill(routine, moves) if graded else None,
         timeline=line,
         turn=turn,
     )
 
 
-def seated(settings: Settings) -> bool:
-    """A learner whose legs are not judged is not asked to jump or travel either."""
-    return bool(settings.excluded[[JUDGED.index("left_hip"), JUDGED.index("right_hip")]].all())
-
-
-def _corrections(teacher: Track, learner: Track, settings: Settings, *builds: Array) -> Array:
+def _corrections(teacher: Track, learner: Track, *builds: Array) -> Array:
     """`(frames, JUDGED, 4)`, a chunk at a time: the readings are a dozen times the size of a track."""
     samples = series.spread(len(teacher), 200)
-    bias = faults.skeleton_bias(faults.corrections(teacher[samples], learner[samples], settings.limits), *builds)
+    bias = faults.skeleton_bias(faults.corrections(teacher[samples], learner[samples]), *builds)
     margin, chunks = RATE // 2, []
     for start in range(0, len(teacher), _CHUNK):
         span = slice(max(start - margin, 0), start + _CHUNK + margin)
-        readings = faults.corrections(teacher[span], learner[span], settings.limits) - bias
+        readings = faults.corrections(teacher[span], learner[span]) - bias
         chunks.append(faults.kindest(faults.steadied(readings, STEADYING * RATE))[start - span.start :][:_CHUNK])
     return np.concatenate(chunks)
 

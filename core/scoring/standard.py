@@ -37,7 +37,7 @@ def standard_of(routine: Routine, teacher: Track, mirrored: bool, excluded: Arra
     share = np.minimum(speeds / (busiest + 0.2), 1)
     share[:, UPPER] = np.fmax(share[:, UPPER], (1 + own[:, UPPER, 2]) / 2)
     legs = supporting(teacher)
-    share[:, MIDDLE.start + 2 : MIDDLE.stop] += 0.5 * legs * (1 - legs[:, ::-1])
+    share[:, joints.SHINS] += 0.5 * legs * (1 - legs[:, ::-1])
     weights = joints.WEIGHT * (1 + 2 * np.minimum(share, 1)) * np.isfinite(own[..., 0]) * ~excluded
     weights[:, LOWER] *= np.isfinite(own[:, MIDDLE, 0])
 

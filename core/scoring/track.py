@@ -10,10 +10,12 @@ import numpy as np
 from .. import series
 from .. import skeleton as sk
 from ..motion import SEEN, Motion
-from ..vec import Array, X, Z, cross, otherwise, reject, unit
+from ..vec import Array, X, Z, cross, dot, otherwise, reject, unit
 from . import joints
 
 RATE = 30
+STEADYING = 0.1
+"""Seconds over which corrections are averaged. Jitter cancels in that time; a fault does not."""
 JUMP_FRAMES = RATE
 """A jump is measured from the lowest that the feet were in this many frames before."""
 
@@ -124,12 +126,23 @@ def steadied(points: Array) -> Array:
 
 
 def sole_heights(points: Array, size: float) -> Array:
-    return np.fmin.reduce(points[:, _FEET, 2] / size - sk.REST[_FEET, 2], axis=1) / sk.LEG_LENGTH
+    """Of the lower foot. It takes both to tell: the one that is not seen may be the one on the floor."""
+    heights = points[:, _FEET, 2] / size - sk.REST[_FEET, 2]
+    return np.fmin(heights[:, :2], heights[:, 2:]).min(1) / sk.LEG_LENGTH
+
+
+def spans_of(points: Array) -> Array:
+    """`(frames, JUDGED, 3)`: the line that each direction is taken along."""
+    return (points[:, _TO[0]] + points[:, _TO[1]] - points[:, _FROM[0]] - points[:, _FROM[1]]) / 2
 
 
 def track_from(points: Array, size: float, jumps: Array) -> Track:
-    spans = points[:, _TO[0]] + points[:, _TO[1]] - points[:, _FROM[0]] - points[:, _FROM[1]]
-    return Track(unit(spans), sk.centre(points, sk.HIPS) / (size * sk.LEG_LENGTH), jumps)
+    directions = unit(spans_of(points))
+    # A foot folded further up than an ankle can go, which is further with the knee bent, is the capture's error.
+    thighs, shins, feet = (directions[:, part] for part in (joints.THIGHS, joints.SHINS, joints.FEET))
+    knees, ankles = (np.arccos(np.clip(dot(shins, other), -1, 1)) for other in (thighs, feet))
+    feet[ankles > np.radians(98) + np.minimum(knees / 3, np.radians(27))] = np.nan
+    return Track(directions, sk.centre(points, sk.HIPS) / (size * sk.LEG_LENGTH), jumps)
 
 
 def build_of(motion: Motion) -> Array:
