@@ -1,11 +1,15 @@
 """Putting a routine onto an armature in the scene."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
+import bpy
+
 from ..core.avatar.mannequin import mannequin
-from ..core.errors import EightcountError
+from ..core.errors import EightcountError, naming
 from ..core.routine import Routine
+from . import files
 from .armature import chosen_bones, save_bone_map, target_of
 from .avatar import create_avatar
 from .keys import write_action
@@ -37,3 +41,16 @@ def retarget(
     mark_moves(scene, routine)
     scene.frame_set(scene.frame_current)
     return armature
+
+
+def retarget_to_file(
+    routine: Routine, avatar: Path | None, output: Path, rate: float, hold_feet: bool, chosen: Mapping[str, str]
+) -> None:
+    """In place of whatever is open. The scene's frame range is the motion."""
+    files.check_name(output)
+    armature = files.start_afresh() if avatar is None else files.open_avatar(avatar)
+    scene = bpy.context.scene
+    scene.render.fps, scene.render.fps_base, scene.frame_start = round(rate), round(rate) / rate, 1
+    with naming(avatar or output):
+        retarget(bpy.context, routine, armature, hold_feet, chosen)
+    files.save(output)

@@ -45,16 +45,10 @@ def retarget(args: Namespace) -> None:
         raise EightcountError(f"{rate:g} frames per second is not between 1 and 2000; choose with --fps")
     if args.avatar is not None:
         check_readable(args.avatar)
-    bpy = _blender()
-    from ..addon import files, retargeting
+    _blender()
+    from ..addon.retargeting import retarget_to_file
 
-    files.check_name(args.output)
-    armature = files.start_afresh() if args.avatar is None else files.open_avatar(args.avatar)
-    scene = bpy.context.scene
-    scene.render.fps, scene.render.fps_base, scene.frame_start = round(rate), round(rate) / rate, 1
-    with naming(args.avatar or args.motion):
-        retargeting.retarget(bpy.context, routine, armature, not args.free_feet, chosen)
-    files.save(args.output)
+    retarget_to_file(routine, args.avatar, args.output, rate, not args.free_feet, chosen)
     _tell(args.motion, routine)
 
 
@@ -116,19 +110,16 @@ def _feedback(
     return result
 
 
-def _blender() -> Any:
+def _blender() -> None:
     results()
     try:
-        import bpy
+        from .. import addon
     except ImportError as error:
         raise EightcountError(
             f"this needs Blender's Python module ({error}): in the project's folder run "
             '"python run.py setup", or on Python 3.11 or 3.13 "pip install \'.[blender]\'"'
         ) from error
-    from .. import addon
-
     addon.register()
-    return bpy
 
 
 def _read(path: Path, args: Namespace) -> Routine:

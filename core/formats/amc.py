@@ -51,6 +51,8 @@ def read(path: Path, options: Options) -> Raw:
     for name, found in rows.items():
         if len(found) != frames:
             raise EightcountError(f"the file is cut off: {name} has {len(found)} of {frames} frames")
+    if not text.endswith("\n") and (absent := [bone.name for bone in bones if bone.channels and bone.name not in rows]):
+        raise EightcountError(f"the file is cut off: it ends before {absent[0]}")
     if unknown := rows.keys() - {bone.name for bone in bones}:
         raise EightcountError(f"{skeleton.name} is not its skeleton: it lacks {', '.join(sorted(unknown))}")
 

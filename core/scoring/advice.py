@@ -166,7 +166,8 @@ def _joint_note(evidence: Evidence, move: Move, span: slice, joint: int, costs: 
     usual = np.nan_to_num(series.average(numbers))[: len(_WORDS[part])]
     usual *= [bool(words) for words, _ in _WORDS[part]]
     which = int(np.abs(usual).argmax())
-    degrees = max(abs(usual[which]), series.median(np.abs(numbers[:, which]), 0.0))
+    # The amount is that at the height of the fault, not on the way into it.
+    degrees = float(np.quantile(np.nan_to_num(np.abs(numbers[:, which])), 0.7))
     if abs(usual[which]) < max(1.5 * joints.FREE[joint], 2.5 * evidence.doubt[joint]):
         return None
     everywhere = series.spread(len(costs), 100)

@@ -32,6 +32,8 @@ _LEAST_JUMP = 0.05
 _SKELETON_BIAS = {"pelvis": 0, "spine": 7, "chest": 4, "neck": 20, "head": 25, "shoulder": 6, "hip": 7, "elbow": 8,
                   "knee": 8, "wrist": 20, "ankle": 25}  # fmt: skip
 _MOST_BIAS = np.array([_SKELETON_BIAS[part] for part in joints.PARTS], float)[:, None]
+_PERSON_TO_PERSON = np.array([0.02, 0.07, 0.1, 0.11])
+"""How much each number of a build can differ within one kind of skeleton."""
 _BIAS_MIRROR = np.ones((len(JUDGED), 4))
 _BIAS_MIRROR[UPPER, 0] = -1
 
@@ -90,8 +92,10 @@ def skeleton_bias(readings: Array, teacher_build: Array, learner_build: Array) -
     It is there throughout, it is the same on the left and the right, and it is small. Skeletons of
     one build have none.
     """
-    unlike = smoothstep(np.nan_to_num(np.abs(teacher_build - learner_build)).max(), 0.02, 0.06)
-    if not len(readings) or not unlike:
+    difference = np.nan_to_num(np.abs(teacher_build - learner_build) / _PERSON_TO_PERSON).max()
+    # Two people in one kind of skeleton still hold their heads, hands and feet a little differently.
+    unlike = np.where(joints.PRINCIPAL, smoothstep(difference, 1, 2), smoothstep(difference, 0.2, 0.6))[:, None]
+    if not len(readings) or not unlike.any():
         return np.zeros(readings.shape[1:])
     readings = readings[series.spread(len(readings), 120)]
     # The trunk has no other side to vouch for it, so there a fault must not pass for a bias by lasting long.

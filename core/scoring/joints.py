@@ -8,16 +8,16 @@ from .. import skeleton as sk
 # Short bones are measured less surely, so they are given more room.
 _TABLE = {
     "pelvis": (1.2, 6, 30),
-    "spine": (1.4, 3, 15),
+    "spine": (1.4, 3, 11),
     "chest": (0.6, 5, 22),
     "neck": (0.3, 8, 28),
     "head": (0.4, 10, 35),
     "shoulder": (1.2, 4, 22),
-    "hip": (1.2, 4, 18),
+    "hip": (1.2, 4, 16),
     "elbow": (0.8, 5, 26),
-    "knee": (1.0, 5, 22),
+    "knee": (1.0, 5, 20),
     "wrist": (0.15, 15, 40),
-    "ankle": (0.35, 10, 30),
+    "ankle": (0.3, 10, 30),
 }
 _CENTRAL = ("pelvis", "spine", "chest", "neck", "head")
 

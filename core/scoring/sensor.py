@@ -29,7 +29,9 @@ def limb_lengths(points: Array) -> Array:
 def wander(lengths: Array) -> Array:
     """`(JUDGED,)` degrees, from steadied `limb_lengths`: a joint strays as far across a bone as along it."""
     usual = np.maximum(series.medians(lengths), 1e-9)
-    metres = 1.48 * series.median(series.medians(np.abs(lengths / usual - 1)) * sk.REST_LENGTHS[_BONES], 0.0)
+    strays = 1.48 * series.medians(np.abs(lengths / usual - 1)) * sk.REST_LENGTHS[_BONES]
+    # The steadier bones tell of the sensor; the others also of poses that it finds hard, which may be the fault.
+    metres = np.nanquantile(strays, 0.25) if np.isfinite(strays).any() else 0.0
     return np.degrees(np.minimum(_POINTS * metres / _SPANS, 0.35))
 
 

@@ -1,0 +1,15 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("EIGHTCOUNT_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"skipped, which this run does not allow: {report.longrepr}"
+    return report

@@ -1,0 +1,62 @@
+"""What the tests share: the recordings, a made-up dance, and ways to compare motions."""
+
+import os
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from eightcount.core import skeleton as sk
+from eightcount.core import vec
+from eightcount.core.formats import read_motion
+from eightcount.sample_scenes import first_steps
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = Path(os.environ.get("EIGHTCOUNT_DATA", ROOT.parent / "shared" / "data"))
+LIMBS = np.r_[sk.MIDDLE, sk.LOWER]
+ARMS, LEGS = np.r_[sk.ELBOWS, sk.WRISTS], np.r_[sk.KNEES, sk.ANKLES]
+
+sample = cache(first_steps.routine)
+
+
+def recording(name):
+    if not DATA.is_dir():
+        pytest.skip(f"the recordings are not in {DATA}; set EIGHTCOUNT_DATA")
+    return DATA / name
+
+
+def recordings(*patterns):
+    """For parametrize. With no recordings there is still one case, so that the skip shows."""
+    return sorted(path.relative_to(DATA).as_posix() for pattern in patterns for path in DATA.glob(pattern)) or ["none"]
+
+
+@cache
+def recorded(name):
+    return read_motion(recording(name))
+
+
+@cache
+def dance(start=0.0, end=6.0, rate=30):
+    """A passage of the sample routine, from time zero."""
+    from eightcount.core.simulate import retimed
+
+    return retimed(sample().motion, lambda t: t + start, end - start, rate)
+
+
+def limb_errors(a, b, joints=LIMBS):
+    """Degrees between the bones that end at these joints, in two arrays of positions."""
+    return np.degrees(vec.angle(*(p[:, joints] - p[:, sk.PARENTS[joints]] for p in (a, b))))
+
+
+def command(*arguments, **options):
+    return subprocess.run(
+        [sys.executable, "-m", "eightcount.cli", *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"PYTHONUTF8": "1"},
+        timeout=240,
+        **options,
+    )
