@@ -1,5 +1,6 @@
 """A Blender armature as the core's `Rig`, and its bone map."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from ..core import quat
 from ..core.errors import EightcountError
 from ..core.retarget import Target
 from ..core.rigs.mapping import MAPPABLE, map_bones
-from ..core.rigs.rig import Bones, Rig
+from ..core.rigs.rig import Rig
 from ..core.vec import Array
 from . import rigify
 
@@ -52,10 +53,25 @@ def read_rig(armature: Any) -> Rig:
     )
 
 
+def active_armature(context: Any) -> Any:
+    """The active armature, or the one that moves the active mesh, or None."""
+    active = context.view_layer.objects.active
+    return active and (active if active.type == "ARMATURE" else active.find_armature())
+
+
+def saved_bones(armature: Any) -> dict[str, str]:
+    """Joint to bone, as saved with the armature."""
+    return json.loads(getattr(armature, "eightcount_bones", "") or "{}")
+
+
+def save_bones(armature: Any, names: Mapping[str, str]) -> None:
+    # One string, because Blender 5.2 loses a property group that was first set on a library override.
+    armature.eightcount_bones = json.dumps({joint: name for joint, name in names.items() if name})
+
+
 def chosen_bones(armature: Any, afresh: bool = False) -> dict[str, str]:
     """What is settled already: the saved map, less any bones since renamed, over what the rig's family fixes."""
-    saved = None if afresh else getattr(armature, "eightcount_bones", None)
-    names = {joint: getattr(saved, joint, "") for joint in MAPPABLE}
+    names = dict.fromkeys(MAPPABLE, "") | ({} if afresh else saved_bones(armature))
     known = rigify.controls(armature) if rigify.is_rigify(armature) else {}
     # Once the limbs are all there the map is whole, and a blank means "leave this joint out".
     whole = (
@@ -63,11 +79,6 @@ def chosen_bones(armature: Any, afresh: bool = False) -> dict[str, str]:
         and names["pelvis"]
     )
     return known | {joint: name for joint, name in names.items() if name in armature.data.bones or (whole and not name)}
-
-
-def save_bone_map(armature: Any, rig: Rig, bones: Bones) -> None:
-    for joint in MAPPABLE:
-        setattr(armature.eightcount_bones, joint, rig.names[bones[joint]] if joint in bones else "")
 
 
 def target_of(armature: Any, chosen: Mapping[str, str]) -> Target:

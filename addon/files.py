@@ -1,7 +1,8 @@
 """The files that only Blender reads and writes: .blend, FBX and glTF."""
 
+import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 from typing import Any
 
@@ -71,11 +72,14 @@ def save(path: Path) -> None:
 @contextmanager
 def _blender_errors() -> Iterator[None]:
     try:
-        yield
+        # An importer prints a traceback before it raises.
+        with redirect_stderr(io.StringIO()):
+            yield
     except (RuntimeError, OSError) as error:
         lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith(("Location", " "))]
+        reason = (lines or ["no reason given"])[-1]
         raise EightcountError(
-            f"Blender cannot use it, so it may be damaged or cut off ({(lines or ['no reason given'])[-1]})"
+            f"Blender cannot use it, so it may be damaged or cut off ({reason.removeprefix('Error: ')})"
         ) from error
 
 

@@ -13,7 +13,7 @@ from ..core.errors import EightcountError
 from ..core.rigs.mapping import MAPPABLE
 from ..core.routine import Routine
 from . import files, live
-from .armature import chosen_bones, save_bone_map, target_of
+from .armature import active_armature, chosen_bones, save_bones, target_of
 from .retargeting import retarget
 from .sampling import frame_rate, is_animated, sample_armature
 
@@ -21,12 +21,6 @@ _AUTO = ("AUTO", "Automatic", "Worked out from the body in the file")
 _UNIT_NAMES = {"m": "Metres", "dm": "Decimetres", "cm": "Centimetres", "mm": "Millimetres", "in": "Inches",
                "ft": "Feet", "cmu": "CMU units"}  # fmt: skip
 _HOLD_FEET = BoolProperty(name="Hold Feet", description="Keep planted feet still and on the floor", default=True)
-
-
-def active_armature(context: Any) -> Any:
-    """The active armature, or the one that moves the active mesh, or None."""
-    active = context.view_layer.objects.active
-    return active and (active if active.type == "ARMATURE" else active.find_armature())
 
 
 class _Operator(bpy.types.Operator):
@@ -153,7 +147,7 @@ class EIGHTCOUNT_OT_find_bones(_Operator):
     def run(self, context: Any) -> str:
         armature = active_armature(context)
         target = target_of(armature, chosen_bones(armature, afresh=True))
-        save_bone_map(armature, target.rig, target.bones)
+        save_bones(armature, target.names)
         return f"Found bones for {len(target.bones)} of {len(MAPPABLE)} joints"
 
 

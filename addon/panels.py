@@ -8,7 +8,7 @@ import bpy
 from ..core import skeleton as sk
 from ..core.rigs.rig import FINGER_JOINTS
 from . import live
-from .operators import active_armature
+from .armature import active_armature
 
 
 def import_menu(menu: Any, context: Any) -> None:
@@ -57,7 +57,7 @@ class _BonePanel(_Panel):
         armature, column = active_armature(context), self.layout.column(align=True)
         column.use_property_split, column.use_property_decorate = True, False
         for joint in joints:
-            column.prop_search(armature.eightcount_bones, joint, armature.data, "bones")
+            column.prop_search(context.scene.eightcount.bones, joint, armature.data, "bones")
 
 
 class EIGHTCOUNT_PT_bones(_BonePanel):

@@ -1,25 +1,33 @@
 """What the add-on keeps in a .blend: an armature's bone map, and a scene's practice files."""
 
+from typing import Any
+
 import bpy
 from bpy.props import BoolProperty, PointerProperty, StringProperty
 
 from ..core.rigs.mapping import MAPPABLE
+from .armature import active_armature, save_bones, saved_bones
 
 # Before 4.5 a path property takes relative paths without being told to.
 _RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 
-def label(joint: str) -> str:
-    return joint.replace("_", " ").capitalize()
+def _bone_field(joint: str) -> Any:
+    def read(_: Any) -> str:
+        return saved_bones(active_armature(bpy.context)).get(joint, "")
+
+    def write(_: Any, name: str) -> None:
+        if armature := active_armature(bpy.context):
+            save_bones(armature, saved_bones(armature) | {joint: name})
+
+    label = joint.replace("_", " ").capitalize()
+    return StringProperty(name=label, description="The bone that starts at this joint", get=read, set=write)
 
 
 class EightcountBoneMap(bpy.types.PropertyGroup):
-    __annotations__ = {
-        joint: StringProperty(
-            name=label(joint), description="The bone that starts at this joint", override={"LIBRARY_OVERRIDABLE"}
-        )
-        for joint in MAPPABLE
-    }
+    """The active armature's bone map, as fields to edit. It stores nothing itself."""
+
+    __annotations__ = {joint: _bone_field(joint) for joint in MAPPABLE}
 
 
 class EightcountPractice(bpy.types.PropertyGroup):
@@ -31,6 +39,7 @@ class EightcountPractice(bpy.types.PropertyGroup):
             name="Learner", description="A recording to play as the learner", subtype="FILE_PATH", options=_RELATIVE
         ),
         "mirrored": BoolProperty(name="Mirror Image", description="The learner follows the teacher as in a mirror"),
+        "bones": PointerProperty(type=EightcountBoneMap),
     }
 
 
@@ -38,7 +47,7 @@ CLASSES = (EightcountBoneMap, EightcountPractice)
 
 
 def attach() -> None:
-    bpy.types.Object.eightcount_bones = PointerProperty(type=EightcountBoneMap, override={"LIBRARY_OVERRIDABLE"})
+    bpy.types.Object.eightcount_bones = StringProperty(name="Bone Map", override={"LIBRARY_OVERRIDABLE"})
     bpy.types.Scene.eightcount = PointerProperty(type=EightcountPractice)
 
 

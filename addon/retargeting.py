@@ -10,7 +10,7 @@ from ..core.avatar.mannequin import mannequin
 from ..core.errors import EightcountError, naming
 from ..core.routine import Routine
 from . import files
-from .armature import chosen_bones, save_bone_map, target_of
+from .armature import chosen_bones, save_bones, target_of
 from .avatar import create_avatar
 from .keys import write_action
 from .sampling import frame_rate
@@ -36,7 +36,7 @@ def retarget(
     context.view_layer.update()
     target = target_of(armature, chosen_bones(armature) | dict(chosen or {}))
     write_action(armature, target.pose(motion, hold_feet), routine.name, scene.frame_start)
-    save_bone_map(armature, target.rig, target.bones)
+    save_bones(armature, target.names)
     scene.frame_end = scene.frame_start + len(motion) - 1
     mark_moves(scene, routine)
     scene.frame_set(scene.frame_current)

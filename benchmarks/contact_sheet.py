@@ -11,6 +11,7 @@ from mathutils import Vector
 
 from eightcount import addon
 from eightcount.addon import files
+from eightcount.addon.armature import saved_bones
 from eightcount.addon.retargeting import retarget
 from eightcount.core.routine import Routine
 
@@ -27,10 +28,10 @@ def picture(rig: Path | None, routine: Routine, share: float) -> np.ndarray:
     scene = bpy.context.scene
     armature = retarget(bpy.context, routine, armature)
     scene.frame_set(1 + round(share * (scene.frame_end - 1)))
-    mapped = armature.eightcount_bones
+    mapped = saved_bones(armature)
     hips, head = (
-        armature.matrix_world @ armature.pose.bones[mapped.pelvis].head,
-        armature.data.bones[mapped.head].head_local,
+        armature.matrix_world @ armature.pose.bones[mapped["pelvis"]].head,
+        armature.data.bones[mapped["head"]].head_local,
     )
     height = 1.5 * (armature.matrix_world @ head).z
     bpy.ops.mesh.primitive_plane_add(size=2 * height, location=(hips.x, hips.y, 0))

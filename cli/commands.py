@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core import formats, scoring
 from ..core.conventions import UNITS, Options, parse_names
-from ..core.errors import EightcountError, naming
+from ..core.errors import EightcountError
 from ..core.files import check_readable, replacing
 from ..core.routine import Routine
 from .output import describe, note, progress, results, show
@@ -146,12 +146,16 @@ def _read(path: Path, args: Namespace) -> Routine:
 
 def _settings(args: Namespace) -> scoring.Settings:
     return scoring.Settings(
-        strictness=args.strictness,
-        exclude=tuple(name.strip() for names in args.exclude for name in names.split(",")),
-        limits={joint: _number(degrees, "a number of degrees") for joint, degrees in parse_names(args.limit).items()},
+        strictness=args.strictness.lower(),
+        exclude=tuple(_joint(name) for names in args.exclude for name in names.split(",")),
+        limits={_joint(name): _number(most, "a number of degrees") for name, most in parse_names(args.limit).items()},
         mirrored=False if args.no_mirror else None,
         clock=None if args.delay is None else scoring.Clock(args.delay),
     )
+
+
+def _joint(name: str) -> str:
+    return "_".join(name.lower().replace("-", " ").split())
 
 
 def _number(word: str, wanted: str) -> float:

@@ -10,10 +10,10 @@ from ..core.scoring import Score
 
 @cache
 def results() -> TextIO:
-    """The real standard output. From here on the descriptor leads to standard error, since Blender prints to it."""
+    """The real standard output. From here on its descriptor leads nowhere, since Blender chatters to it."""
     sys.stdout.flush()
     stream = os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding, errors="backslashreplace")
-    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     return stream
 
 

@@ -86,11 +86,11 @@ class Dance:
             self._arm(side, counts, out)
         pelvis = self._legs(counts, hips, out)
         offsets = sk.REST - sk.REST[sk.PARENTS]
-        local = {joint: (offsets[joint], quat.IDENTITY) for joint in range(len(sk.JOINTS))}
+        local: dict[int, tuple[Array, Array]] = {j: (offsets[j], quat.IDENTITY) for j in range(len(sk.JOINTS))}
         for joint in range(1, len(sk.SEGMENTS)):
             local[joint] = (offsets[joint], quat.relative(out[:, sk.PARENTS[joint]], out[:, joint]))
         local[sk.PELVIS] = (pelvis, out[:, sk.PELVIS])
-        positions, _ = forward_kinematics(tuple(sk.PARENTS), local, list(local), len(times))
+        positions, _ = forward_kinematics(tuple(sk.PARENTS.tolist()), local, list(local), len(times))
         return Motion.of(times, positions, rotations=out)
 
     def _latest(self, channel: str) -> tuple[float, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import bpy
 import numpy as np
 
+from eightcount.addon.armature import saved_bones
 from eightcount.core import quat, series, vec
 from eightcount.core import skeleton as sk
 
@@ -99,7 +100,7 @@ def build(design=None):
         parent, stops = bones[above], np.linspace(points[above], points[joint], count + 2)
         for n in range(1, count + 1):
             parent = add(f"extra {joint}-{n}", stops[n], stops[n + 1], parent)
-        children = np.flatnonzero(sk.PARENTS == joint)
+        children = np.flatnonzero(joint == sk.PARENTS)
         tail = points[children[0]] if len(children) else points[joint] + 0.06 * sk.FORWARD
         bones[joint] = add(design.names[name], points[joint], tail, parent)
         bones[joint].roll = np.radians(design.rolls.get(name, 0))
@@ -114,7 +115,7 @@ def select(active, *others):
 
 
 def saved_map(armature):
-    return {joint: name for joint in sk.SEGMENTS if (name := getattr(armature.eightcount_bones, joint))}
+    return {joint: name for joint, name in saved_bones(armature).items() if joint in sk.SEGMENTS}
 
 
 def played(armature, names=None):

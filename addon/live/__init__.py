@@ -11,11 +11,11 @@ from ...core.errors import EightcountError
 from ...core.routine import Routine
 
 if TYPE_CHECKING:
-    from .session import Session
+    from .practice import Practice
 
 _INTERVAL = 1 / 60
 
-session: "Session | None" = None
+session: "Practice | None" = None
 """It outlives its stream, so that the timeline stays up afterwards."""
 _overlay: Any = None
 
@@ -25,7 +25,7 @@ def start(context: Any, routine: Routine, learner: Routine | int, mirrored: bool
     global session, _overlay
     # Imported on first use, to keep ZeroMQ out of Blender's start-up.
     from .overlay import draw_overlay
-    from .session import Session as Practice
+    from .practice import Practice
 
     stop()
     session = Practice(context, routine, learner, mirrored)

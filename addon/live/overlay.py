@@ -8,12 +8,12 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ..draw.canvas import Box
 from ..draw.hud import Hud, Moment
-from .session import Session, avatar
+from .practice import Practice, avatar
 
 _hud = lru_cache(1)(Hud)
 
 
-def draw_overlay(session: Session) -> None:
+def draw_overlay(session: Practice) -> None:
     context, frame = bpy.context, session.frame
     labels = []
     for role, name in (("teacher", "Teacher"), ("learner", session.learner_name)):

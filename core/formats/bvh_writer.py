@@ -70,7 +70,8 @@ def _nodes(motion: Motion, points: Array, rotations: Array) -> list[_Node]:
         if present[joint]:
             place[joint] = len(nodes)
             nodes.append((_NAMES[name], place[int(sk.PARENTS[joint])], offsets[joint], rotations[:, joint]))
-    ends: dict[int, Array] = {sk.HEAD: offsets[sk.HEAD_TOP]} | dict.fromkeys(sk.TOES, 0.06 * size * sk.FORWARD)
+    ends: dict[int, Array] = {int(toe): 0.06 * size * sk.FORWARD for toe in sk.TOES}
+    ends[sk.HEAD] = offsets[sk.HEAD_TOP]
     for side, wrist in enumerate(sk.WRISTS):
         if motion.fingers is None or np.isnan(motion.fingers[:, side]).all() or wrist not in place:
             ends[wrist] = offsets[sk.HANDS[side]]

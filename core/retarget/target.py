@@ -53,6 +53,11 @@ class Target:
         }
         self._layouts: dict[tuple[int, ...], tuple[list[int], list[int]]] = {}
 
+    @property
+    def names(self) -> dict[str, str]:
+        """Joint to the name of its bone."""
+        return {joint: self.rig.names[bone] for joint, bone in self.bones.items()}
+
     def pose(self, motion: Motion, hold_feet: bool = True, size: float | None = None) -> Pose:
         """Retarget evenly spaced frames.
 

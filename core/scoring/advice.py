@@ -14,6 +14,7 @@ from .faults import supporting
 from .joints import JUDGED, PARTS
 from .points import joint_losses
 from .result import MoveScore, Timeline
+from .settings import Settings
 from .track import RATE, Track
 
 _MOST = 6
@@ -73,7 +74,7 @@ class Evidence:
     corrections: Array
     weights: Array
     following: Array
-    leniency: float
+    settings: Settings
     doubt: Array
 
 
@@ -94,7 +95,7 @@ def advise(evidence: Evidence, moves: tuple[MoveScore, ...], size: float, smooth
     """Most useful first."""
     line, passages = evidence.timeline, evidence.routine.passages()
     weights = evidence.weights / np.maximum(evidence.weights.sum(1, keepdims=True), 1e-9)
-    costs = np.nan_to_num(np.sqrt(weights) * joint_losses(line.errors, evidence.leniency))
+    costs = np.nan_to_num(np.sqrt(weights) * joint_losses(line.errors, evidence.settings.leniency))
     costs *= (evidence.following > 0.3)[:, None]
     spans = [slice(*np.searchsorted(line.times, (move.start, move.end + 1e-6))) for move in passages]
     totals = np.array([costs[span].sum(0) for span in spans])
@@ -155,7 +156,9 @@ def _twin(note: _Note) -> int:
 
 def _joint_note(evidence: Evidence, move: Move, span: slice, joint: int, costs: Array) -> _Note | None:
     errors = np.nan_to_num(evidence.timeline.errors[span, joint]) * (costs[span, joint] > 0)
-    runs = series.runs(errors > max(0.55 * np.quantile(errors, 0.9), 2 * joints.FREE[joint] * evidence.leniency))
+    runs = series.runs(
+        errors > max(0.55 * np.quantile(errors, 0.9), 2 * joints.FREE[joint] * evidence.settings.leniency)
+    )
     if not len(runs):
         return None
     start, stop = span.start + max(runs, key=lambda run: costs[span, joint][run[0] : run[1]].sum())
@@ -168,6 +171,9 @@ def _joint_note(evidence: Evidence, move: Move, span: slice, joint: int, costs: 
     which = int(np.abs(usual).argmax())
     # The amount is that at the height of the fault, not on the way into it.
     degrees = float(np.quantile(np.nan_to_num(np.abs(numbers[:, which])), 0.7))
+    if JUDGED[joint] in evidence.settings.limits:
+        # Rounding up would ask for more than the limit.
+        degrees -= degrees % 5
     if abs(usual[which]) < max(1.5 * joints.FREE[joint], 2.5 * evidence.doubt[joint]):
         return None
     everywhere = series.spread(len(costs), 100)
@@ -216,7 +222,7 @@ def _move_notes(evidence: Evidence, move: Move, span: slice, result: MoveScore) 
         yield _Note(
             float(missed.sum()), move, (start, stop), "this was not danced as shown; watch it again and join in"
         )
-    elif result.late_ms is not None and abs(result.late_ms) > 100 * evidence.leniency:
+    elif result.late_ms is not None and abs(result.late_ms) > 100 * evidence.settings.leniency:
         counts = f" ({abs(result.late_counts):.1f} counts)" if result.late_counts else ""
         way = "late; start it sooner" if result.late_ms > 0 else "early; take your time"
         cost = 0.3 * len(missed) * (1 - (result.timing or 0) / 100)

@@ -8,9 +8,9 @@ A correction is four signed numbers, in degrees, whose length is the joint's err
     elbow knee             bend
     wrist ankle            bend away from the line of the limb
 
-Each is read in three ways: against the learner's own trunk, against the room, and for a standing leg
-along the whole leg. A joint is only as wrong as its kindest reading, so that an arm carried along by
-a wrong lean, or a leg left in place under one, is not blamed for it.
+Each is read in three ways: against the learner's own trunk; against the room; and with the back taken
+to be curved, or for a standing leg along the whole leg. A joint is only as wrong as its kindest reading,
+so that an arm carried along by a wrong lean, or a leg left in place under one, is not blamed for it.
 """
 
 import numpy as np
@@ -20,7 +20,7 @@ from ..vec import Array, Z, dot, length, reject, signed_angle, smoothstep, unit
 from . import joints
 from .joints import FEET, JUDGED, LOWER, MIDDLE, SHINS, THIGHS, UPPER
 from .room import facing_differences
-from .track import HIP_LINE, TRUNK, Track
+from .track import HIP_LINE, ON_CHEST, TRUNK, Track
 
 UNMISTAKABLE = 60
 """Degrees that no jitter explains, and that are therefore never averaged."""
@@ -28,6 +28,8 @@ UNMISTAKABLE = 60
 _OUTWARD = np.array([-1.0, 1.0, -1.0, 1.0])
 _DEGREES_PER_LEG = 110
 _LEAST_JUMP = 0.05
+_CURVE = 0.55
+"""A back that bends at the waist tips the shoulders this much further than the line from the hips leans."""
 # The most degrees by which two kinds of skeleton disagree on a joint while the dancers agree.
 _SKELETON_BIAS = {"pelvis": 0, "spine": 7, "chest": 4, "neck": 20, "head": 25, "shoulder": 6, "hip": 7, "elbow": 8,
                   "knee": 8, "wrist": 20, "ankle": 25}  # fmt: skip
@@ -53,6 +55,9 @@ def corrections(teacher: Track, learner: Track) -> Array:
     turn = facing_differences(teacher, learner)
     leaning = quat.rotate(quat.about(Z, turn), learner.directions[:, TRUNK])
     have[:, ::2, TRUNK] = (teacher.axes[:, 0] @ leaning[..., None])[:, None, :, 0]
+
+    curve = quat.between(Z + _CURVE * (have[:, 0, TRUNK] - Z), Z)
+    have[:, 2, ON_CHEST] = quat.rotate(np.where(np.isnan(curve), quat.IDENTITY, curve)[:, None], have[:, 2, ON_CHEST])
 
     out = np.zeros((*want.shape[:-1], 4))
     both = np.stack([want, have])

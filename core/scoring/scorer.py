@@ -68,7 +68,7 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
     moves = tuple(_sum_up(routine, move, line, standard, asked, alignment.speed) for move in routine.passages())
     means = {name: rounded(mean) for name, mean in zip(JUDGED, series.average(errors))}
     evidence = advice.Evidence(
-        routine, teacher, line, corrections, standard.weights, following * danced, settings.leniency, doubt
+        routine, teacher, line, corrections, standard.weights, following * danced, settings, doubt
     )
     graded = whole.total is not None
     steady = whole_take.at(np.nan_to_num(series.fill(alignment.expected)).round()).without(settings.excluded)

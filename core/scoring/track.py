@@ -30,7 +30,7 @@ _SPANS = [
     *(([a], [b]) for a, b in zip(np.r_[sk.UPPER, sk.MIDDLE, sk.LOWER], np.r_[sk.MIDDLE, sk.LOWER, sk.HANDS, sk.TOES])),
 ]
 _FROM, _TO = (np.array([(span[end][0], span[end][-1]) for span in _SPANS]).T for end in (0, 1))
-_ON_CHEST = np.isin(joints.PARTS, ("neck", "head", "shoulder", "elbow", "wrist"))
+ON_CHEST = np.isin(joints.PARTS, ("neck", "head", "shoulder", "elbow", "wrist"))
 _MIRROR = np.where(np.isin(range(len(_SPANS)), (HIP_LINE, SHOULDER_LINE))[:, None], -sk.MIRROR, sk.MIRROR)
 _FEET = np.r_[sk.ANKLES, sk.TOES]
 
@@ -91,7 +91,7 @@ class Track:
     def seen_from(self, axes: Array) -> Array:
         """The directions in those axes: the arms and head in the chest's, the rest in the hips'."""
         both = self.directions[:, None] @ axes.swapaxes(-1, -2)
-        return np.where(_ON_CHEST[:, None], both[:, 1], both[:, 0])
+        return np.where(ON_CHEST[:, None], both[:, 1], both[:, 0])
 
     @cached_property
     def posture(self) -> Array:

@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose
 
 from eightcount.addon import files, live
 from eightcount.addon.avatar import COLOUR, skin_of
+from eightcount.addon.live.practice import avatar
 from eightcount.addon.live.process import free_ports
-from eightcount.addon.live.session import avatar
 from eightcount.core import heat, vec, wire
 from eightcount.core import skeleton as sk
 from eightcount.core.formats import write_routine

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 
 from armatures import OURS, SCHEMES, Design, build, planted, played, saved_map, select, turns
 from eightcount.addon import compat, files
+from eightcount.addon.armature import saved_bones
 from eightcount.core import quat, simulate, vec
 from eightcount.core import skeleton as sk
 from support import ARMS, LEGS, dance, limb_errors, recorded, recording, recordings
@@ -139,8 +140,11 @@ def test_a_rigify_metarig_follows(put, metarig):
     assert_follows(put(MOTION))
 
 
-def test_a_generated_rigify_rig_follows_from_ik_or_fk_and_can_be_read(put, metarig):
-    bpy.ops.pose.rigify_generate()
+def test_a_generated_rigify_rig_follows_from_ik_or_fk_and_can_be_read(put, metarig, monkeypatch):
+    # The rig's own operators and panels are kept out: with any left registered, the 4.5 module hangs on exit.
+    with monkeypatch.context() as patch:
+        patch.setattr(bpy.utils, "register_class", lambda cls: None)
+        bpy.ops.pose.rigify_generate()
     rig = bpy.data.objects["rig"]
     skin = {"pelvis": "DEF-spine"} | {
         f"{side}_{part}": f"DEF-{name}.{side[0].upper()}"
@@ -210,10 +214,11 @@ def test_a_linked_rig_needs_an_override_and_then_plays_after_reopening(put, tmp_
 
 
 def test_an_edited_bone_map_is_used_and_saved_with_the_rig(put, tmp_path):
-    armature = build(Design(splits=("chest",)))
+    build(Design(splits=("chest",)))
     assert bpy.ops.eightcount.find_bones() == {"FINISHED"}
-    other = ({"spine", f"extra {sk.CHEST}-1"} - {armature.eightcount_bones.spine}).pop()
-    armature.eightcount_bones.spine, armature.eightcount_bones.left_toe = other, ""
+    fields = bpy.context.scene.eightcount.bones
+    other = ({"spine", f"extra {sk.CHEST}-1"} - {fields.spine}).pop()
+    fields.spine, fields.left_toe = other, ""
     put(MOTION)
     files.save(tmp_path / "rig.blend")
     found = saved_map(files.open_avatar(tmp_path / "rig.blend"))
@@ -285,7 +290,7 @@ def test_fingers_are_carried_where_both_sides_have_them(put):
     bpy.context.scene.render.fps = 30
     put(motion)
     bpy.context.scene.frame_set(41)
-    names = [getattr(armature.eightcount_bones, f"left_index_{n}") for n in (1, 2, 3)]
+    names = [saved_bones(armature)[f"left_index_{n}"] for n in (1, 2, 3)]
     bones = np.diff([armature.matrix_world @ armature.pose.bones[name].head for name in names], axis=0)
     wanted = quat.rotate(motion.rotations[40, sk.WRISTS[0]], motion.fingers[40, 0, 1, :2])
     assert np.degrees(vec.angle(bones, wanted)).max() < 1

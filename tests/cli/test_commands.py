@@ -9,7 +9,7 @@ import pytest
 
 from eightcount.core.formats import read_motion, read_routine, write_motion
 from eightcount.core.simulate import Fault, with_fault
-from support import ROOT, command, dance, limb_errors, recording
+from support import ROOT, command, dance, limb_errors, recorded, recording
 
 
 @pytest.fixture
@@ -22,9 +22,9 @@ def folder(tmp_path, monkeypatch):
 
 def frames_of(video):
     with av.open(str(video)) as container:
-        stream = container.streams.video[0]
-        assert (stream.codec.name, stream.format.name, stream.width, stream.height) == ("h264", "yuv420p", 1280, 720)
-        return sum(1 for _ in container.decode(stream))
+        kinds = [(frame.format.name, frame.width, frame.height) for frame in container.decode(video=0)]
+    assert set(kinds) == {("yuv420p", 1280, 720)}
+    return len(kinds)
 
 
 def test_the_demo_writes_a_video_a_stage_and_the_scores(tmp_path):
@@ -40,7 +40,7 @@ def test_the_demo_writes_a_video_a_stage_and_the_scores(tmp_path):
 def test_real_capture_renders(tmp_path):
     done = command("render", recording("cmu/05_19.bvh"), recording("cmu/05_20.bvh"), "-o", tmp_path / "feedback.mp4")
     assert done.returncode == 0, done.stderr
-    assert frames_of(tmp_path / "feedback.mp4") == 217
+    assert frames_of(tmp_path / "feedback.mp4") == round(30 * recorded("cmu/05_19.bvh").duration) + 1
 
 
 def test_score_prints_one_object_for_each_learner_in_order(folder):

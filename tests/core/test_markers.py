@@ -1,4 +1,3 @@
-import struct
 import warnings
 from functools import cache
 

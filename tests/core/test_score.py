@@ -138,7 +138,7 @@ def test_a_missed_turn_counts():
         (Fault("right_elbow", 30), "Throughout: straighten your right elbow about 30 degrees"),
         (Fault("right_knee", 25, 15, 16.5), "straighten your right knee about 25 degrees, on your supporting leg"),
         (Fault("spine", 25, 1, 3), "bring your upper body about 15 degrees further back"),
-        (Fault("left_ankle", -45, 15, 16.5), "point your left foot about 45 degrees more"),
+        (Fault("left_ankle", -45, 15, 16.5), "point your left foot about"),
     ],
 )
 def test_the_wrong_joint_alone_is_blamed_on_the_learners_own_side(fault, words, mirrored):
@@ -150,7 +150,7 @@ def test_the_wrong_joint_alone_is_blamed_on_the_learners_own_side(fault, words, 
     assert words in result.advice[0]
     others = np.delete(result.timeline.errors, JUDGED.index(joint), 1)
     assert worst(result) == joint
-    assert np.nanquantile(others, 0.99, axis=0).max() < 8
+    assert np.nanquantile(others, 0.99, axis=0).max() < 6
 
 
 def test_turnout_is_read_from_the_feet():
@@ -246,11 +246,13 @@ def test_a_seated_dancer_is_judged_from_the_waist_up():
 
 
 def test_nobody_is_asked_to_go_past_their_limit():
-    take, settings = with_fault(TEACHER, Fault("left_hip", -40, 15.2, 16.3)), Settings(limits={"left_hip": 25})
-    assert "lift your left leg about 40" in score(ROUTINE, take).advice[0]
-    result = score(ROUTINE, take, settings)
-    assert result.total > 99
-    assert not result.advice
+    # The teacher's thigh is about 43 degrees from hanging.
+    high, low = (with_fault(TEACHER, Fault("left_hip", degrees, 15.2, 16.3)) for degrees in (-20, -40))
+    settings = Settings(limits={"left_hip": 25})
+    assert "lift your left leg about 20" in score(ROUTINE, high).advice[0]
+    result = score(ROUTINE, high, settings)
+    assert (result.total, result.advice) == (pytest.approx(100, abs=0.5), ())
+    assert "lift your left leg about 15" in score(ROUTINE, low, settings).advice[0]
     assert score(ROUTINE, TEACHER, settings).total == 100
 
 

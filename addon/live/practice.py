@@ -29,7 +29,7 @@ def avatar(role: str) -> Any | None:
     return next((found for found in bpy.context.scene.objects if found.get(_ROLE) == role), None)
 
 
-class Session:
+class Practice:
     def __init__(self, context: Any, routine: Routine, learner: Routine | int, mirrored: bool) -> None:
         self.routine, self.status, self.streaming = routine, "Waiting for the bridge", True
         self.learner_name = "Learner" if isinstance(learner, int) else learner.name
