@@ -3,6 +3,7 @@
 import argparse
 import json
 import platform
+import re
 import subprocess
 import sys
 import tempfile
@@ -46,8 +47,9 @@ def this_platform() -> str:
 
 def download_wheels(requirements: list[str], target: str, folder: Path) -> list[Path]:
     for python in PYTHONS:
-        # A wheel that serves both Pythons is taken once: Blender cannot hold two versions of a package.
-        pins = ["==".join(wheel.name.split("-")[:2]) for wheel in folder.iterdir()]
+        before = set(folder.iterdir())
+        # Every Python gets the versions that the first did.
+        pins = ["==".join(wheel.name.split("-")[:2]) for wheel in before]
         subprocess.run(
             [
                 *(sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"),
@@ -57,6 +59,10 @@ def download_wheels(requirements: list[str], target: str, folder: Path) -> list[
             check=True,
             stdout=sys.stderr,
         )
+        # Once any wheel names one Python, Blender allows only those that are named, and overlooks "abi3".
+        for wheel in set(folder.iterdir()) - before if before else ():
+            tag = "cp" + python.replace(".", "")
+            wheel.rename(wheel.with_name(re.sub(r"-cp\d+-abi3-", f"-{tag}-{tag}-", wheel.name)))
     return sorted(folder.iterdir())
 
 
