@@ -14,6 +14,7 @@ from ..core.rigs.mapping import MAPPABLE
 from ..core.routine import Routine
 from . import files, live
 from .armature import active_armature, chosen_bones, save_bones, target_of
+from .live import studio
 from .retargeting import retarget
 from .sampling import frame_rate, is_animated, sample_armature
 
@@ -189,7 +190,7 @@ class EIGHTCOUNT_OT_try_sample(_Operator):
 
 
 class EIGHTCOUNT_OT_stop(_Operator):
-    """Stop the bridge and put the overlay away"""
+    """Stop the bridge and go back to your own scene"""
 
     bl_idname = "eightcount.stop"
     bl_label = "Stop"
@@ -197,10 +198,11 @@ class EIGHTCOUNT_OT_stop(_Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return cls.needs(live.session, "Nothing is being practised")
+        return cls.needs(live.session or context.scene == studio.scene(), "Nothing is being practised")
 
     def run(self, context: Any) -> str:
         live.stop()
+        studio.leave(context)
         return "Stopped"
 
 

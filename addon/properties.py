@@ -40,7 +40,12 @@ class EightcountPractice(bpy.types.PropertyGroup):
         ),
         "mirrored": BoolProperty(name="Mirror Image", description="The learner follows the teacher as in a mirror"),
         "bones": PointerProperty(type=EightcountBoneMap),
+        "home": PointerProperty(type=bpy.types.Scene, description="The scene to go back to from the studio"),
     }
+
+    def copy_from(self, other: Any) -> None:
+        for name in self.__annotations__.keys() - {"bones", "home"}:
+            setattr(self, name, getattr(other, name))
 
 
 CLASSES = (EightcountBoneMap, EightcountPractice)

@@ -12,7 +12,7 @@ from .canvas import Box, Colour, Shapes, text
 
 BRIGHT: Colour = (0.96, 0.96, 0.98, 1.0)
 DIM: Colour = (0.64, 0.66, 0.73, 1.0)
-_PANEL: Colour = (0.045, 0.05, 0.075, 0.94)
+_PANEL: Colour = (0.045, 0.05, 0.075, 1.0)
 _RULE: Colour = (1.0, 1.0, 1.0, 0.09)
 # In pixels of a 720-line picture.
 TOP, BOTTOM = 64, 128

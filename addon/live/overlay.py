@@ -8,16 +8,19 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ..draw.canvas import Box
 from ..draw.hud import Hud, Moment
-from .practice import Practice, avatar
+from . import studio
+from .practice import Practice
 
 _hud = lru_cache(1)(Hud)
 
 
 def draw_overlay(session: Practice) -> None:
     context, frame = bpy.context, session.frame
+    if context.scene != studio.scene():
+        return
     labels = []
     for role, name in (("teacher", "Teacher"), ("learner", session.learner_name)):
-        if (armature := avatar(role)) and (pelvis := armature.pose.bones.get("pelvis")):
+        if (armature := studio.avatar(role)) and (pelvis := armature.pose.bones.get("pelvis")):
             under = armature.matrix_world @ pelvis.head
             under.z = armature.matrix_world.translation.z - 0.22
             if point := location_3d_to_region_2d(context.region, context.region_data, under):
@@ -29,7 +32,7 @@ def draw_overlay(session: Practice) -> None:
 
 
 def _free_area(context: bpy.types.Context) -> Box:
-    """The part of the view that no header, toolbar or sidebar lies over."""
+    """The part of the view that no header, toolbar, sidebar or gizmo lies over."""
     view = context.region
     left, bottom, right, top = 0, 0, view.width, view.height
     for region in context.area.regions if context.preferences.system.use_region_overlap else ():
@@ -43,4 +46,6 @@ def _free_area(context: bpy.types.Context) -> Box:
                 top = min(top, y)
             elif region.alignment == "BOTTOM":
                 bottom = max(bottom, y + region.height)
+    if context.space_data.show_gizmo and context.space_data.show_gizmo_navigate:
+        right -= round(100 * context.preferences.system.ui_scale)
     return Box(left, bottom, max(right, left + 100), max(top, bottom + 100))

@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose
 
 from eightcount.addon import files, live
 from eightcount.addon.avatar import COLOUR, skin_of
-from eightcount.addon.live.practice import avatar
 from eightcount.addon.live.process import free_ports
+from eightcount.addon.live.studio import avatar
 from eightcount.core import heat, vec, wire
 from eightcount.core import skeleton as sk
 from eightcount.core.formats import write_routine
@@ -53,7 +53,8 @@ def test_the_learners_avatar_is_posed_and_coloured_from_the_stream(scene, tmp_pa
     assert (session.status, session.bridge.child.poll() is not None) == ("Finished", True)
     assert 60 < session.total < 90
     assert np.isfinite(session.scores).mean() > 0.5
-    assert scene.frame_current == scene.frame_end
+    assert bpy.context.scene.frame_current == bpy.context.scene.frame_end == 91
+    assert (len(scene.objects), scene.frame_end) == (0, 250)
     # It is turned to face as the teacher does.
     assert limb_errors(shown(), in_room(LEARNER.motion, -70).positions[-1:]).max() < 3
 
@@ -62,6 +63,8 @@ def test_the_learners_avatar_is_posed_and_coloured_from_the_stream(scene, tmp_pa
     for x, colour in ((0.58, heat.COLOURS[-1]), (-0.58, heat.COLOURS[0])):
         painted = mesh.attributes[COLOUR].data[int(vec.length(places - (x, 0, 1.4)).argmin())].color[:3]
         assert_allclose(painted, heat.linear(colour), atol=0.05)
+    bpy.ops.eightcount.stop()
+    assert bpy.context.scene == scene
 
 
 def test_a_backlog_is_skipped_and_junk_is_survived():
