@@ -1,5 +1,6 @@
 """Everything that differs between Blender 4.3, 4.5 and 5.2."""
 
+import os
 from typing import Any
 
 import bpy
@@ -49,10 +50,19 @@ def start_gpu() -> None:
     """Make the `gpu` module usable where there is no window."""
     if not bpy.app.background:
         return
-    if hasattr(gpu, "init"):
-        gpu.init()
-        return
-    # Before 5.2 only a render opens a graphics context.
+    # EGL reports an error for each version of OpenGL that is tried before one that works.
+    errors = os.dup(2)
+    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        getattr(gpu, "init", _render_once)()
+    finally:
+        os.dup2(errors, 2)
+        os.close(errors)
+
+
+def _render_once() -> None:
+    """Before 5.2 only a render opens a graphics context."""
     scene, lens = bpy.data.scenes.new("Eightcount"), bpy.data.cameras.new("Eightcount")
     scene.camera = camera = bpy.data.objects.new("Eightcount", lens)
     scene.render.engine, scene.display.render_aa = "BLENDER_WORKBENCH", "OFF"

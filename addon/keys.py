@@ -35,6 +35,8 @@ class ActionWriter:
         for index, column in enumerate(values.T):
             points[:, 1] = column
             curve = compat.new_curve(self._curves, self._owner, path, index, group)
+            # Smoothing handles that straight lines never use would take as long as all the rest.
+            curve.auto_smoothing = "NONE"
             curve.keyframe_points.add(len(values))
             curve.keyframe_points.foreach_set("co", points.ravel())
             curve.keyframe_points.foreach_set("interpolation", linear)

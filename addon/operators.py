@@ -194,7 +194,7 @@ class EIGHTCOUNT_OT_stop(_Operator):
 
     bl_idname = "eightcount.stop"
     bl_label = "Stop"
-    bl_options: ClassVar = set()
+    bl_options: ClassVar = {"UNDO"}
 
     @classmethod
     def poll(cls, context: Any) -> bool:

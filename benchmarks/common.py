@@ -1,9 +1,13 @@
 """What the benchmarks share: where the recordings are, timing, and printing a table."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+
+# Accuracy is measured with the tests' own instruments.
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 
 DATA = Path(os.environ.get("EIGHTCOUNT_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 RIGS = sorted(path for path in (DATA / "rigs").glob("*") if path.suffix in (".glb", ".fbx", ".vrm"))

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 from common import DATA, RIGS, best_of, row
 
+from armatures import planted, played
 from eightcount import addon
 from eightcount.addon import files
 from eightcount.addon.armature import target_of
@@ -17,6 +18,7 @@ from eightcount.core import series, vec
 from eightcount.core import skeleton as sk
 from eightcount.core.formats import read_motion
 from eightcount.core.motion import Motion
+from support import ARMS, LEGS, limb_errors
 
 CLIP, MALE = DATA / "cmu/05_18.bvh", DATA / "rigs/human-male.glb"
 OTHERS = (
@@ -26,8 +28,6 @@ OTHERS = (
     "bvh/bandai_dance-short.bvh",
     "bvh/accad_Male1_B3_Walk.bvh",
 )
-LIMBS = np.r_[sk.MIDDLE, sk.LOWER]
-ARMS = np.isin(LIMBS, [*sk.ELBOWS, *sk.WRISTS])
 CMU_BONES = {"pelvis": "Hips", "spine": "Spine", "chest": "Spine1", "neck": "Neck1", "head": "Head"} | {
     f"{side}_{part}": side.title() + name
     for side in sk.SIDES
@@ -36,38 +36,6 @@ CMU_BONES = {"pelvis": "Hips", "spine": "Spine", "chest": "Spine1", "neck": "Nec
         ("Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot", "ToeBase"),
     )
 }
-
-
-def played(armature: bpy.types.Object) -> np.ndarray:
-    """Joint positions as Blender evaluates them, frame by frame."""
-    scene, target = bpy.context.scene, target_of(armature, {})
-    for other in [found for found in scene.objects if found.type == "MESH"]:
-        bpy.data.objects.remove(other)
-    joints = [joint for joint in sk.SEGMENTS if joint in target.bones]
-    bones = [armature.pose.bones[target.rig.names[target.bones[joint]]] for joint in joints]
-    out = np.full((scene.frame_end, len(sk.JOINTS), 3), np.nan)
-    for frame in range(scene.frame_end):
-        scene.frame_set(frame + 1)
-        out[frame, [sk.INDEX[joint] for joint in joints]] = [armature.matrix_world @ bone.head for bone in bones]
-    return out
-
-
-def limb_errors(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.degrees(vec.angle(*(p[:, LIMBS] - p[:, sk.PARENTS[LIMBS]] for p in (a, b))))
-
-
-def toe_slide(source: Motion, positions: np.ndarray) -> float:
-    """Mean cm/s of the toes while the source's are near the floor and, smoothed, under 5 cm/s for 0.25 s."""
-    toes, rate = source.positions[:, sk.TOES], source.rate
-    slow = vec.length(series.rate_of_change(series.smooth(toes, 0.04 * rate), rate)) < 0.05
-    speeds = vec.length(np.diff(positions[:, sk.TOES], axis=0)) * rate
-    planted = [
-        speeds[start : stop - 1, side]
-        for side in range(2)
-        for start, stop in series.runs(slow[:, side] & (toes[:, side, 2] < 0.1))
-        if stop - start >= 0.25 * rate
-    ]
-    return float(100 * np.concatenate(planted).mean()) if planted else np.nan
 
 
 def knee_pop(source: Motion, positions: np.ndarray) -> float:
@@ -84,10 +52,12 @@ def accuracy(rig: Path | None, clip: Path) -> list[float]:
     routine = files.read_routine(clip)
     armature = files.start_afresh() if rig is None else files.open_avatar(rig)
     bpy.context.scene.render.fps, bpy.context.scene.render.fps_base = round(routine.motion.rate), 1
-    positions = played(retarget(bpy.context, routine, armature))
+    armature = retarget(bpy.context, routine, armature)
+    bpy.data.batch_remove([found for found in bpy.data.objects if found.type == "MESH"])
+    positions = played(armature)
     source = routine.motion.resampled(round(routine.motion.rate))
-    errors = limb_errors(source.positions, positions)
-    return [errors[:, ARMS].mean(), errors[:, ~ARMS].mean(), toe_slide(source, positions), knee_pop(source, positions)]
+    arms, legs = (limb_errors(source.positions, positions, limbs).mean() for limbs in (ARMS, LEGS))
+    return [arms, legs, planted(source, positions)[0], knee_pop(source, positions)]
 
 
 def open_male() -> None:
@@ -116,14 +86,17 @@ def blender_bake() -> None:
     )
 
 
+def megabytes(kind: str) -> float:
+    """Linux only. `getrusage` will not do: a child inherits its parent's peak."""
+    return int(Path("/proc/self/status").read_text().split(f"{kind}:")[1].split()[0]) * 1024 / 1e6
+
+
 def long_import(path: str) -> None:
     """Run in a process of its own, so that the peak memory is this job's."""
-    import resource
-
     open_male()
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    before = megabytes("VmRSS")
     seconds = best_of(1, lambda: bpy.ops.eightcount.import_motion(filepath=path))
-    print(f"RESULT {seconds} {(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024}")
+    print(f"RESULT {seconds} {megabytes('VmHWM') - before}")
 
 
 def scaling() -> None:
@@ -155,10 +128,9 @@ def main() -> None:
     for rig in (None, *RIGS):
         first, others = accuracy(rig, CLIP), series.average(np.array([accuracy(rig, DATA / name) for name in OTHERS]))
         row(rig.name if rig else "mannequin", *(f"{a:.2f} / {b:.2f}" for a, b in zip(first, others)))
-    solved = limb_errors(*(read_motion(DATA / "cmu" / name).positions for name in ("05_13.bvh", "05_13.c3d")))
-    row(
-        "05_13.c3d against CMU's solve: all, arms, legs", solved.mean(), solved[:, ARMS].mean(), solved[:, ~ARMS].mean()
-    )
+    solves = [read_motion(DATA / "cmu" / name).positions for name in ("05_13.bvh", "05_13.c3d")]
+    arms, legs = (limb_errors(*solves, limbs).mean() for limbs in (ARMS, LEGS))
+    row("05_13.c3d against CMU's solve: all, arms, legs", (arms + legs) / 2, arms, legs)
     theirs = best_of(3, blender_bake, open_male)
     ours = best_of(5, lambda: bpy.ops.eightcount.import_motion(filepath=str(CLIP)), open_male)
     row("Blender's bake, import_motion (s), ratio", theirs, ours, theirs / ours)

@@ -92,8 +92,7 @@ class Motion:
 
     def lengths(self) -> Array:
         """`(JOINTS,)` typical distance of each joint from its parent; NaN where never seen."""
-        samples = sk.bone_lengths(self.positions[series.spread(len(self), 200)])
-        return np.array([series.median(column) for column in samples.T])
+        return series.medians(sk.bone_lengths(self.positions[series.spread(len(self), 200)]))
 
     def size(self) -> float:
         """Of this body against the standard skeleton: by the legs, or by the arms if no leg was seen."""

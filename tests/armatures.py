@@ -151,5 +151,7 @@ def planted(source, positions):
         for start, stop in series.runs(mask)
         if stop - start >= 0.25 * rate
     ]
+    if not stays:
+        return np.nan, np.empty(0)
     speeds = np.concatenate([vec.length(np.diff(stay, axis=0)) for stay in stays])
     return 100 * rate * speeds.mean(), np.concatenate(stays)[:, 2]

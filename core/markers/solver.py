@@ -19,13 +19,15 @@ from .labels import identify
 # From the marker on the outside of an elbow, knee or ankle to the joint's centre, in the segment's axes.
 _TO_MIDDLE = np.array([-0.035 * Z, -0.035 * Z, -0.055 * X, 0.055 * X])
 _TO_ANKLE = np.array([-0.042 * X, 0.042 * X])
+_UNDER_BAR = 0.02
+"""Plug-in Gait's wrist markers are on a bar across the back of the wrist, half its thickness from the centre."""
 
 
 class _Markers:
     """`(frames, 3)` by name, all NaN for one that the set lacks."""
 
-    def __init__(self, tracks: dict[str, Array], frames: int) -> None:
-        self.tracks, self._absent = tracks, np.full((frames, 3), np.nan)
+    def __init__(self, tracks: dict[str, Array], frames: int, wrist_bar: bool) -> None:
+        self.tracks, self.wrist_bar, self._absent = tracks, wrist_bar, np.full((frames, 3), np.nan)
 
     def __getitem__(self, name: str) -> Array:
         return self.tracks.get(name, self._absent)
@@ -63,7 +65,8 @@ def solve(times: Array, points: Mapping[str, Array], options: Options) -> Raw:
     if by_clusters:
         motion = Motion.of(times, _fixed_lengths(clusters.cluster_joints(tracks)))
     else:
-        motion = _from_landmarks(times, _Markers(tracks, len(times)))
+        wrist_bar = any("WRA" in labels.get(side + "WRA", "").upper() for side in "LR")
+        motion = _from_landmarks(times, _Markers(tracks, len(times), wrist_bar))
     notes.append(f"{len(labels)} markers of {len(points)} points")
     if mended := int(np.isnan(stacked[..., 0]).sum() - np.isnan(filled[..., 0]).sum()):
         notes.append(f"{mended} marker positions filled in")
@@ -156,6 +159,10 @@ def _limbs(times: Array, m: _Markers, size: float, p: Array, turns: Array) -> No
     middles, ankles = (outer + limbs("ELM", "KNM")) / 2, (m.pair("ANK") + m.pair("MED")) / 2
     balls = otherwise((m.pair("MT1") + m.pair("MT5")) / 2, m.pair("TOE"), m.pair("TIP"), m.pair("MT5"))
     p[:, sk.WRISTS], p[:, sk.TOES] = otherwise(wrists, m.pair("WRI"), m.pair("WRA"), m.pair("WRB")), balls
+    thumbward = m.pair("WRA") - m.pair("WRB")
+    if m.wrist_bar:
+        palmward = unit(cross(wrists - m.pair("ELB"), thumbward)) * np.array([[1], [-1]])
+        p[:, sk.WRISTS] += _UNDER_BAR * size * np.nan_to_num(palmward)
     p[:, sk.MIDDLE], p[:, sk.ANKLES] = otherwise(middles, outer), otherwise(ankles, m.pair("ANK"))
     # Which way is inward depends on the limb's twist, and the twist on the centres, so each refines the other.
     solved = turns
@@ -169,12 +176,11 @@ def _limbs(times: Array, m: _Markers, size: float, p: Array, turns: Array) -> No
     turns[:, sk.UPPER] = quat.aim(solved[:, sk.UPPER], sk.LIMB_AXIS, p[:, sk.MIDDLE] - p[:, sk.UPPER])
     turns[:, sk.MIDDLE] = quat.aim(turns[:, sk.UPPER], sk.LIMB_AXIS, p[:, sk.LOWER] - p[:, sk.MIDDLE])
 
-    thumbward = m.pair("WRA") - m.pair("WRB")
     # Sets disagree on which side of the wrist is "in"; a hand does not spend its time turned right round.
     agrees = series.average(dot(unit(thumbward), quat.rotate(turns[:, sk.ELBOWS], sk.FORWARD)))
     thumbward *= np.where(agrees < -0.2, -1, 1)[:, None]
     knuckles = otherwise((m.pair("FIN") + m.pair("HM5")) / 2, m.pair("FIN"), m.pair("HM5"))
-    along = otherwise(knuckles - p[:, sk.WRISTS], p[:, sk.WRISTS] - p[:, sk.ELBOWS])
+    along = otherwise(knuckles - otherwise(wrists, p[:, sk.WRISTS]), p[:, sk.WRISTS] - p[:, sk.ELBOWS])
     turns[:, sk.WRISTS] = quat.frame(sk.LIMB_AXIS[:2], along, sk.FORWARD, thumbward)
 
     sideways = otherwise((m.pair("MT5") - m.pair("MT1")) * np.array([[1], [-1]]), quat.rotate(turns[:, sk.KNEES], X))

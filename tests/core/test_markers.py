@@ -20,7 +20,7 @@ SIDED = {
     "THI": ("hip", (0.09, 0, -0.25)), "KNE": ("hip", (0.055, 0, -0.415)), "TIB": ("knee", (0.07, 0, -0.25)),
     "ANK": ("knee", (0.042, 0, -0.42)), "HEE": ("ankle", (0, 0.06, -0.035)), "TOE": ("ankle", (0, -0.13, -0.035)),
     "SHO": ("clavicle", (0.14, 0.012, 0.035)), "UPA": ("shoulder", (0.15, 0, 0.06)),
-    "ELB": ("shoulder", (0.285, 0, 0.035)), "WRA": ("wrist", (0, -0.035, 0)), "WRB": ("wrist", (0, 0.035, 0)),
+    "ELB": ("shoulder", (0.285, 0, 0.035)), "WRA": ("wrist", (0, -0.035, 0.02)), "WRB": ("wrist", (0, 0.035, 0.02)),
     "FIN": ("wrist", (0.09, 0, 0.01)), "FHD": ("head", (0.06, -0.09, 0.09)), "BHD": ("head", (0.06, 0.06, 0.09)),
 }  # fmt: skip
 CENTRAL = {"C7": (0, 0.07, 0.24), "CLAV": (0, -0.06, 0.19), "T10": (0, 0.11, 0.02), "STRN": (0, -0.11, -0.02)}
@@ -151,7 +151,7 @@ def test_a_c3d_is_life_size_and_of_the_right_speed_without_its_units_or_rate(tmp
 
 
 def test_real_markers_agree_with_their_labs_own_solve():
-    assert limb_errors(recorded("cmu/05_13.c3d").positions, recorded("cmu/05_13.bvh").positions).mean() < 6.5
+    assert limb_errors(recorded("cmu/05_13.c3d").positions, recorded("cmu/05_13.bvh").positions).mean() < 6
     assert any(note.startswith("41 markers") for note in recorded("cmu/05_13.c3d").notes)
 
 
