@@ -85,7 +85,7 @@ class Motion:
     @property
     def seen(self) -> Array:
         """The positions, with guesses as NaN."""
-        return np.where(self.confidence[..., None] >= SEEN, self.positions, np.nan)
+        return self.positions * np.where(self.confidence >= SEEN, 1, np.nan)[..., None]
 
     def joint(self, name: str) -> Array:
         return self.positions[:, sk.INDEX[name]]

@@ -5,7 +5,7 @@ import numpy as np
 from . import quat, series
 from . import skeleton as sk
 from .motion import Motion
-from .vec import Array, X, Y, Z, angle, cross, length, otherwise, signed_angle, smoothstep, unit
+from .vec import Array, X, Y, Z, angle, cross, length, otherwise, signed_angle, smoothstep, unit, zeroed
 
 # Where a limb is straight its twist is guessed by swinging from these mid-range poses. A swing is
 # ambiguous only opposite its start, and opposite these no joint can reach.
@@ -18,7 +18,7 @@ _HANGING = quat.between(sk.LIMB_AXIS, np.array([[0.2, 0, -1], [-0.2, 0, -1], -Z,
 
 def bend_trust(upper: Array, lower: Array) -> Array:
     """0 to 1: how well the plane of a limb, given as its two segments, shows its twist."""
-    return np.nan_to_num(smoothstep(np.degrees(angle(upper, lower)), 10, 28))
+    return zeroed(smoothstep(np.degrees(angle(upper, lower)), 10, 28))
 
 
 def rotations_of(motion: Motion, wands: Array | None = None) -> Array:
@@ -66,7 +66,7 @@ def _torso(p: Array, out: Array) -> None:
     out[:, sk.NECK] = otherwise(out[:, sk.NECK], quat.blend(chest, head, 0.5))
     # The shoulder girdle rises with an arm that goes above the horizontal.
     arms = unit(quat.unrotate(chest[:, None], p[:, sk.ELBOWS] - p[:, sk.SHOULDERS]))
-    lift = np.radians(22) * smoothstep(np.nan_to_num(arms[..., 2]), -0.2, 1.0)
+    lift = np.radians(22) * smoothstep(zeroed(arms[..., 2]), -0.2, 1.0)
     out[:, sk.CLAVICLES] = otherwise(
         out[:, sk.CLAVICLES], quat.multiply(chest[:, None], quat.about(np.array([-Y, Y]), lift))
     )
@@ -77,22 +77,22 @@ def _limbs(p: Array, out: Array, rate: float, wands: Array | None) -> None:
     upper, lower = unit(p[:, sk.MIDDLE] - p[:, sk.UPPER]), unit(p[:, sk.LOWER] - p[:, sk.MIDDLE])
     guess = quat.aim(quat.multiply(base, _MID_RANGE), sk.LIMB_AXIS, upper)
     bend = quat.rotate(guess, sk.LIMB_BEND)
-    measured, trust = np.nan_to_num(signed_angle(bend, lower, upper)), bend_trust(upper, lower)
+    measured, trust = zeroed(signed_angle(bend, lower, upper)), bend_trust(upper, lower)
     # A limb locked a little past straight has not turned half a circle.
     trust *= np.maximum(
         smoothstep(np.degrees(np.abs(measured)), 150, 110),
-        np.nan_to_num(smoothstep(np.degrees(angle(upper, lower)), 30, 45)),
+        zeroed(smoothstep(np.degrees(angle(upper, lower)), 30, 45)),
     )
     # Twists are averaged as points on the unit circle. A straight leg turns with its foot.
     prior = np.ones(measured.shape, complex)
     foot = unit(p[:, sk.TOES] - p[:, sk.ANKLES])
     sole = unit(otherwise(p[:, sk.TOES] - p[:, sk.HEELS], foot))
     instep = foot + otherwise(unit(p[:, sk.ANKLES] - p[:, sk.HEELS]), np.zeros(3)) + sole
-    turnout = np.exp(1j * np.nan_to_num(signed_angle(-bend[:, 2:], instep, upper[:, 2:])))
-    prior[:, 2:] = 0.1 + turnout * np.nan_to_num(smoothstep(length(cross(unit(instep), upper[:, 2:])), 0.1, 0.5))
+    turnout = np.exp(1j * zeroed(signed_angle(-bend[:, 2:], instep, upper[:, 2:])))
+    prior[:, 2:] = 0.1 + turnout * zeroed(smoothstep(length(cross(unit(instep), upper[:, 2:])), 0.1, 0.5))
     evidence = trust * np.exp(1j * measured)
     if wands is not None:
-        pointing = np.exp(1j * np.nan_to_num(angles := signed_angle(bend, wands, upper))) * np.isfinite(angles)
+        pointing = np.exp(1j * zeroed(angles := signed_angle(bend, wands, upper))) * np.isfinite(angles)
         pointing *= np.exp(1j * np.angle(((evidence + 0.05 * prior) * pointing.conj()).sum(0)))
         prior = np.where(np.isfinite(angles), pointing + 0.5 * prior * (0, 0, 1, 1), prior)
     fallback = 4 * series.smooth(evidence, 0.15 * rate) + series.smooth(prior, 0.05 * rate)
@@ -121,7 +121,7 @@ def _feet(p: Array, out: Array, rate: float) -> None:
     if np.isnan(feet[..., 0]).any():
         # With no toe either, a foot near the floor is taken to lie flat on it.
         flat = quat.frame(Z, Z, X, quat.rotate(shins, X))
-        low = np.nan_to_num(smoothstep(p[:, sk.ANKLES, 2], 0.3, 0.15))
+        low = zeroed(smoothstep(p[:, sk.ANKLES, 2], 0.3, 0.15))
         guess = otherwise(quat.frame(unit(_FOOT), foot, X, quat.rotate(shins, X)), quat.blend(shins, flat, low))
         feet = otherwise(feet, level_feet(guess, p, rate))
     out[:, sk.ANKLES] = feet
@@ -134,7 +134,7 @@ def level_feet(feet: Array, positions: Array, rate: float) -> Array:
     Skeletons put the toe joint at different heights, and some rest with their feet rolled.
     """
     ankles = positions[:, sk.ANKLES]
-    speed = length(series.rate_of_change(series.smooth(np.nan_to_num(ankles), 0.03 * rate), rate))
+    speed = length(series.rate_of_change(series.smooth(zeroed(ankles), 0.03 * rate), rate))
     upright = unit(positions[:, sk.KNEES] - ankles)[..., 2] > 0.85
     still = upright & (speed < 0.15) & np.isfinite(feet[..., 0])
     out = feet.copy()

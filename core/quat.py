@@ -64,12 +64,13 @@ def twist(q: Array, axis: Array) -> Array:
 
 def between(a: Array, b: Array) -> Array:
     """The shortest rotation from direction `a` to direction `b`; none if either is zero."""
-    a, b = unit(a), unit(b)
-    axis, w = cross(a, b), 1 + dot(a, b)
+    scale = np.maximum(np.sqrt(dot(a, a) * dot(b, b)), 1e-24)
+    axis, w = cross(a, b) / scale[..., None], 1 + dot(a, b) / scale
     opposite = (w < 1e-12)[..., None]
     if opposite.any():
+        a = unit(a)
         axis = np.where(opposite, cross(a, np.where(np.abs(a[..., :1]) < 0.9, X, Y)), axis)
-    return unit(join(w, axis[..., 0], axis[..., 1], axis[..., 2]))
+    return unit(np.concatenate([w[..., None], axis], -1))
 
 
 def aim(q: Array, axis: Array, direction: Array) -> Array:

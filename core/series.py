@@ -1,5 +1,7 @@
 """Signals sampled along the first axis."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -36,10 +38,19 @@ def smooth_seen(values: Array, sigma: float) -> Array:
 
 def sample(values: Array, places: Array) -> Array:
     """Interpolate at fractional indices; the ends are held."""
-    places = np.clip(places, 0, len(values) - 1)
+    return sampler(len(values), places)(values)
+
+
+def sampler(count: int, places: Array) -> Callable[[Array], Array]:
+    """`sample`, for several signals of `count` samples."""
+    places = places.clip(0, count - 1)
     before, after = np.floor(places + 1e-6).astype(int), np.ceil(places - 1e-6).astype(int)
-    share = (places - before).reshape(-1, *[1] * (values.ndim - 1)).astype(values.dtype)
-    return values[before] + share * (values[after] - values[before])
+
+    def between(values: Array) -> Array:
+        share, low = (places - before).reshape(-1, *[1] * (values.ndim - 1)), values[before]
+        return low + share.astype(values.dtype) * (values[after] - low)
+
+    return between
 
 
 def fill(values: Array) -> Array:

@@ -17,7 +17,7 @@ MOST_LATE = 0.7
 
 _STEP = 3
 """Frames to a step of the path; the last refinement is continuous."""
-_MOST_CELLS = 700**2
+_MOST_CELLS = 600**2
 _REJOIN_SECONDS = 0.8
 _LEAST_TYPICAL = 0.4
 """In a routine that hardly moves, small differences must not become worth warping for."""

@@ -16,7 +16,7 @@ so that an arm carried along by a wrong lean, or a leg left in place under one, 
 import numpy as np
 
 from .. import quat, series
-from ..vec import Array, Z, dot, length, reject, signed_angle, smoothstep, unit
+from ..vec import Array, Z, cross, dot, length, reject, signed_angle, smoothstep, unit, zeroed
 from . import joints
 from .joints import FEET, JUDGED, LOWER, MIDDLE, SHINS, THIGHS, UPPER
 from .room import facing_differences
@@ -43,12 +43,12 @@ _BIAS_MIRROR[UPPER, 0] = -1
 def supporting(track: Track) -> Array:
     """`(frames, 2)`, 0 to 1: whether each leg is one that the dancer stands on."""
     depths = (track.directions[:, THIGHS, 2] + track.directions[:, SHINS, 2]) / -2
-    return np.nan_to_num(smoothstep(depths - depths[:, ::-1], -0.2, -0.08) * (depths > 0.3))
+    return zeroed(smoothstep(depths - depths[:, ::-1], -0.2, -0.08) * (depths > 0.3))
 
 
 def corrections(teacher: Track, learner: Track) -> Array:
     """`(frames, 3 readings, JUDGED, 4)` between matching frames in one room; NaN where not seen."""
-    want, have = np.empty((2, len(teacher), 3, len(JUDGED), 3))
+    want, have = both = np.empty((2, len(teacher), 3, len(JUDGED), 3))
     want[:] = teacher.posture[:, None]
     have[:] = learner.posture[:, None]
     have[:, 1] = learner.seen_from(teacher.axes)
@@ -56,20 +56,21 @@ def corrections(teacher: Track, learner: Track) -> Array:
     leaning = quat.rotate(quat.about(Z, turn), learner.directions[:, TRUNK])
     have[:, ::2, TRUNK] = (teacher.axes[:, 0] @ leaning[..., None])[:, None, :, 0]
 
-    curve = quat.between(Z + _CURVE * (have[:, 0, TRUNK] - Z), Z)
-    have[:, 2, ON_CHEST] = quat.rotate(np.where(np.isnan(curve), quat.IDENTITY, curve)[:, None], have[:, 2, ON_CHEST])
+    curve = cross(zeroed(have[:, 0, TRUNK]), _CURVE * Z)[:, None] * ON_CHEST[:, None]
+    have[:, 2] = unit(have[:, 2] + cross(curve, have[:, 2]))
 
     out = np.zeros((*want.shape[:-1], 4))
-    both = np.stack([want, have])
     # The pointer shows a limb's twist: its bend, or on a straight leg the foot.
     pointers = reject(both[..., MIDDLE, :], both[..., UPPER, :])
     straight = smoothstep(length(pointers[..., 2:, :]), 0.6, 0.2)[..., None]
     feet = reject(both[..., FEET, :], both[..., SHINS, :])
     pointers[..., 2:, :] -= 0.7 * straight * np.where(np.isnan(feet[0] + feet[1]), 0, feet)
-    swung = quat.rotate(quat.between(have[:, :, UPPER], want[:, :, UPPER]), pointers[1])
+    # The learner's pointer, carried along as their limb swings onto the teacher's.
+    midway = want[:, :, UPPER] + have[:, :, UPPER]
+    swung = pointers[1] - midway * (2 * dot(pointers[1], midway) / (dot(midway, midway) + 1e-12))[..., None]
     reach = np.minimum(*length(pointers))
     twist = signed_angle(swung, pointers[0], want[:, :, UPPER]) * np.minimum(reach, 1) * smoothstep(reach, 0.15, 0.45)
-    out[:, :, UPPER, 3] = np.nan_to_num(twist) * _OUTWARD
+    out[:, :, UPPER, 3] = zeroed(twist) * _OUTWARD
 
     bends = np.arccos(np.clip(dot(both[:, :, 0, UPPER.start : MIDDLE.stop], both[:, :, 0, MIDDLE.start :]), -1, 1))
     # In a plie the thigh moves because the knee bends, and the line of the leg stays.
@@ -85,10 +86,10 @@ def corrections(teacher: Track, learner: Track) -> Array:
     out[:, 1, LOWER, 0] = np.copysign(in_room, out[:, 0, LOWER, 0])
     out[:, :, joints.PELVIS, 1] = chords[:, :, HIP_LINE, 2]
     out[:, :, joints.PELVIS, 0] = turn[:, None]
-    higher = np.nan_to_num(teacher.jumps - learner.jumps)
+    higher = zeroed(teacher.jumps - learner.jumps)
     higher -= np.clip(higher, -_LEAST_JUMP, _LEAST_JUMP)
     out[:, :, joints.PELVIS, 2] = np.radians(_DEGREES_PER_LEG) * higher[:, None]
-    return np.degrees(out + 0 * out.sum(-1, keepdims=True))
+    return np.degrees(out) + (out @ np.zeros(4))[..., None]
 
 
 def skeleton_bias(readings: Array, teacher_build: Array, learner_build: Array) -> Array:
@@ -97,7 +98,7 @@ def skeleton_bias(readings: Array, teacher_build: Array, learner_build: Array) -
     It is there throughout, it is the same on the left and the right, and it is small. Skeletons of
     one build have none.
     """
-    difference = np.nan_to_num(np.abs(teacher_build - learner_build) / _PERSON_TO_PERSON).max()
+    difference = zeroed(np.abs(teacher_build - learner_build) / _PERSON_TO_PERSON).max()
     # Two people in one kind of skeleton still hold their heads, hands and feet a little differently.
     unlike = np.where(joints.PRINCIPAL, smoothstep(difference, 1, 2), smoothstep(difference, 0.2, 0.6))[:, None]
     if not len(readings) or not unlike.any():
@@ -106,7 +107,7 @@ def skeleton_bias(readings: Array, teacher_build: Array, learner_build: Array) -
     # The trunk has no other side to vouch for it, so there a fault must not pass for a bias by lasting long.
     small = np.abs(readings) < np.where(np.isin(JUDGED, ("spine", "chest"))[:, None], 1.6 * _MOST_BIAS, np.inf)
     share = small.sum(0) / np.maximum(np.isfinite(readings).sum(0), 1)
-    usual = np.nan_to_num(series.medians(np.where(small, readings, np.nan))) * smoothstep(share, 0.1, 0.4)
+    usual = zeroed(series.medians(np.where(small, readings, np.nan))) * smoothstep(share, 0.1, 0.4)
     other = usual[:, joints.OPPOSITE] * _BIAS_MIRROR
     shared = np.where(usual * other > 0, np.sign(usual) * np.minimum(np.abs(usual), np.abs(other)), 0)
     return unlike * np.clip(shared, -_MOST_BIAS, _MOST_BIAS)
@@ -120,5 +121,5 @@ def steadied(readings: Array, sigma: float) -> Array:
 
 def kindest(readings: Array) -> Array:
     """`(frames, JUDGED, 4)`: of each joint's readings, the smallest."""
-    choice = np.nan_to_num(dot(readings, readings), nan=np.inf).argmin(1)
+    choice = np.fmin(dot(readings, readings), np.inf).argmin(1)
     return np.take_along_axis(readings, choice[:, None, :, None], 1)[:, 0]

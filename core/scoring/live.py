@@ -8,7 +8,7 @@ import numpy as np
 from .. import series
 from ..motion import SEEN, Motion
 from ..routine import Routine
-from ..vec import Array, dot, length
+from ..vec import Array, dot, length, zeroed
 from . import faults, points, sensor
 from .align import MOST_LATE
 from .allowances import allow
@@ -76,7 +76,7 @@ class LiveScorer:
         # Until the teacher has moved enough to tell, the learner is taken to be following.
         moving = teacher.directions[:, points.MOVEMENT]
         moves = (moving[_SPAN:] - moving[:-_SPAN]) * RATE / _SPAN
-        self._all_terms = _TRUST * np.nan_to_num(series.average(points.movement_terms(moves, moves)))
+        self._all_terms = _TRUST * zeroed(series.average(points.movement_terms(moves, moves)))
         self._terms, self._steps = np.zeros(2), 0
 
     @property
@@ -153,9 +153,9 @@ class LiveScorer:
         """Frames behind the teacher: the shift at which the last half second or so has fitted best."""
         misses = self._shapes.take(frame - _OFFSETS, axis=0, mode="clip") - shapes(learner)
         # A steady fault drifts out of the comparison, so that it cannot pass for lateness.
-        self._drift += (np.nan_to_num(misses) - self._drift) / RATE
+        self._drift += (zeroed(misses) - self._drift) / RATE
         misses = misses - 0.5 * self._drift
-        self._costs += (np.nansum(np.sqrt(dot(misses, misses) + 0.01), 1) - self._costs) / (0.3 * RATE)
+        self._costs += (zeroed(np.sqrt(dot(misses, misses) + 0.01)).sum(1) - self._costs) / (0.3 * RATE)
         costs = self._costs + 0.002 * np.abs(_OFFSETS)
         best = min(max(int(costs.argmin()), 1), len(costs) - 2)
         before, at, after = costs[best - 1 : best + 2]

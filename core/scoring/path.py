@@ -30,7 +30,7 @@ def cheapest_path(costs: Array, starts: Array, skips: Array, rejoin: float) -> t
         kept = dancing[row - 1, max(shift - _LEAD, 0) :]
         before[:] = np.inf
         before[max(_LEAD - shift, 0) :][: len(kept)] = kept
-        best = np.minimum(resting + rejoin, waiting[row])
+        best = (resting + rejoin).clip(0, waiting[row])
         for pace, price in _PACES:
             np.minimum(best, before[_LEAD - pace : _LEAD - pace + width] + price, out=best)
         moved[row] = best + costs[row]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import series
-from ..vec import Array, length, smoothstep
+from ..vec import Array, dot, join, length, smoothstep, zeroed
 from . import joints
 from .track import RATE
 
@@ -33,7 +33,7 @@ def pose_share(errors: Array, weights: Array, leniency: float) -> Array:
     """Per frame; NaN where too little is seen. A root mean square, so that one wrong limb is not averaged away."""
     seen = weights * np.isfinite(errors)
     total = seen.sum(-1)
-    loss = np.sqrt(np.nansum(seen * joint_losses(errors, leniency) ** 2, -1) / np.maximum(total, 1e-9))
+    loss = np.sqrt(dot(seen, zeroed(joint_losses(errors, leniency)) ** 2) / np.maximum(total, 1e-9))
     # With much of the body wrong it is another shape, and the joints that happen to agree earn less and less.
     return np.where(total > _LEAST_SEEN * weights.sum(-1), np.abs(1 - loss) * smoothstep(loss, 0.85, 0.3), np.nan)
 
@@ -44,9 +44,8 @@ def timing_share(late: Array, leniency: float) -> Array:
 
 def movement_terms(teacher: Array, learner: Array) -> Array:
     """`(..., 2)` from the directions' velocities: the learner's movement along the teacher's, and the teacher's own."""
-    along = (teacher * learner).sum(-1)
-    own = (teacher * teacher).sum(-1) + 0 * along
-    return np.stack([np.nansum(along, -1), np.nansum(own, -1)], -1)
+    along = dot(teacher, learner)
+    return zeroed(join(along, dot(teacher, teacher) + 0 * along)).sum(-2)
 
 
 def following_share(recent: Array, overall: Array) -> Array:
@@ -64,7 +63,7 @@ def following_throughout(terms: Array, judged: Array) -> Array:
 def travel_share(teacher: Array, learner: Array) -> Array:
     """From velocities over the floor, in legs a second."""
     miss = length((teacher - learner)[..., :2]) / (length(teacher[..., :2]) + length(learner[..., :2]) + 0.3)
-    return 1 - np.nan_to_num(smoothstep(miss, 0.25, 0.8))
+    return 1 - zeroed(smoothstep(miss, 0.25, 0.8))
 
 
 def instant_share(pose: Array, timing: Array, travel: Array, activity: Array) -> Array:

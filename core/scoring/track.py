@@ -29,8 +29,9 @@ _SPANS = [
     ([sk.HEAD], [sk.NOSE]),
     *(([a], [b]) for a, b in zip(np.r_[sk.UPPER, sk.MIDDLE, sk.LOWER], np.r_[sk.MIDDLE, sk.LOWER, sk.HANDS, sk.TOES])),
 ]
-_FROM, _TO = (np.array([(span[end][0], span[end][-1]) for span in _SPANS]).T for end in (0, 1))
+_ENDS = np.array([(end[0], end[-1], start[0], start[-1]) for start, end in _SPANS]).T
 ON_CHEST = np.isin(joints.PARTS, ("neck", "head", "shoulder", "elbow", "wrist"))
+_READINGS = np.arange(len(_SPANS)) + len(_SPANS) * ON_CHEST
 _MIRROR = np.where(np.isin(range(len(_SPANS)), (HIP_LINE, SHOULDER_LINE))[:, None], -sk.MIRROR, sk.MIRROR)
 _FEET = np.r_[sk.ANKLES, sk.TOES]
 
@@ -57,18 +58,19 @@ class Track:
         return Track(*(np.concatenate(parts) for parts in zip(*((t.directions, t.places, t.jumps) for t in tracks))))
 
     def at(self, frames: Array) -> "Track":
-        return Track(
-            unit(series.sample(self.directions, frames)),
-            series.sample(self.places, frames),
-            series.sample(self.jumps, frames),
-        )
+        sample = series.sampler(len(self), frames)
+        return Track(unit(sample(self.directions)), sample(self.places), sample(self.jumps))
 
     def turned(self, matrix: Array) -> "Track":
         directions = (self.directions.reshape(-1, 3) @ matrix.T).reshape(self.directions.shape)
-        return Track(directions, self.places @ matrix.T, self.jumps)
+        out = Track(directions, self.places @ matrix.T, self.jumps)
+        # A turn leaves the posture as it was, provided that the trunk was seen.
+        if "posture" in vars(self) and not np.isnan(self.directions[:, :NECK]).any():
+            vars(out).update(posture=self.posture, axes=self.axes @ matrix.T)
+        return out
 
     def mirrored(self) -> "Track":
-        return Track(self.directions[:, joints.OPPOSITE] * _MIRROR, self.places * sk.MIRROR, self.jumps)
+        return Track(self.directions.take(joints.OPPOSITE, 1) * _MIRROR, self.places * sk.MIRROR, self.jumps)
 
     def without(self, excluded: Array) -> Self:
         """As if the limb segments that these joints move had not been seen."""
@@ -90,8 +92,8 @@ class Track:
 
     def seen_from(self, axes: Array) -> Array:
         """The directions in those axes: the arms and head in the chest's, the rest in the hips'."""
-        both = self.directions[:, None] @ axes.swapaxes(-1, -2)
-        return np.where(ON_CHEST[:, None], both[:, 1], both[:, 0])
+        both = self.directions[:, None] @ axes.swapaxes(-1, -2).copy()
+        return both.reshape(len(self), 2 * len(_SPANS), 3).take(_READINGS, 1)
 
     @cached_property
     def posture(self) -> Array:
@@ -133,7 +135,8 @@ def sole_heights(points: Array, size: float) -> Array:
 
 def spans_of(points: Array) -> Array:
     """`(frames, JUDGED, 3)`: the line that each direction is taken along."""
-    return (points[:, _TO[0]] + points[:, _TO[1]] - points[:, _FROM[0]] - points[:, _FROM[1]]) / 2
+    ends = points.take(_ENDS, 1)
+    return (ends[:, 0] + ends[:, 1] - ends[:, 2] - ends[:, 3]) / 2
 
 
 def track_from(points: Array, size: float, jumps: Array) -> Track:
