@@ -21,11 +21,13 @@ ROOT = Path(__file__).resolve().parent
 VENV = Path(os.environ.get("EIGHTCOUNT_VENV", ROOT / ".venv"))
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 BPY_PYTHONS = ("3.11", "3.13")
-# Debian's package, and a library in it that Blender loads even without a display.
+EXTRAS = {"blender", "kinect", "dev"}
+# Debian's package, and a library in it that Blender or OpenCV loads even without a display.
 LIBRARIES = {
     "libegl1": "libEGL.so.1",
     "libegl-mesa0": "libEGL_mesa.so.0",
     "libgl1": "libGL.so.1",
+    "libglib2.0-0": "libglib-2.0.so.0",
     "libxi6": "libXi.so.6",
     "libxkbcommon0": "libxkbcommon.so.0",
     "libsm6": "libSM.so.6",
@@ -134,10 +136,10 @@ def main(arguments: list[str]) -> int:
         prepare({"blender"})
         return subprocess.call([str(PYTHON), "-m", "eightcount.cli", "demo", *rest])
     if task == "test":
-        prepare({"blender", "dev"})
+        prepare(EXTRAS)
         return subprocess.call([str(PYTHON), "-m", "pytest", *rest], cwd=ROOT)
     if task == "setup":
-        prepare({"blender", "dev"})
+        prepare(EXTRAS)
         say(f"Ready. The command is {PYTHON.with_name('eightcount')}")
         return 0
     if task == "extension":

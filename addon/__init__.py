@@ -4,9 +4,16 @@ import atexit
 
 import bpy
 
-from . import live, operators, panels, properties
+from . import live, operators, panels, preferences, properties
+from .live import operators as practice
 
-_CLASSES = (*properties.CLASSES, *operators.CLASSES, *panels.CLASSES)
+_CLASSES = (
+    *properties.CLASSES,
+    preferences.EightcountPreferences,
+    *operators.CLASSES,
+    *practice.CLASSES,
+    *panels.CLASSES,
+)
 
 
 def register() -> None:

@@ -52,6 +52,8 @@ def write_action(armature: Any, pose: Pose, name: str, first_frame: int) -> None
         writer.write(bone.path_from_id(attribute), values, bone.name)
     for bone, path, value in _switches(armature, pose):
         writer.write(path, np.array([[value]]), bone)
+    # Blender copies every key to evaluate them, so that is left until the motion has been let go.
+    armature.update_tag(refresh={"TIME"})
 
 
 def set_pose(armature: Any, pose: Pose) -> None:

@@ -1,4 +1,4 @@
-"""Operators. Each reads its properties, calls one function, and reports what it was told."""
+"""The operators that retarget. Each reads its properties, calls one function, and reports what it was told."""
 
 from pathlib import Path
 from typing import Any, ClassVar
@@ -12,9 +12,8 @@ from ..core.conventions import AXES, UNITS, Options, normalise, parse_names
 from ..core.errors import EightcountError
 from ..core.rigs.mapping import MAPPABLE
 from ..core.routine import Routine
-from . import files, live
+from . import files
 from .armature import active_armature, chosen_bones, save_bones, target_of
-from .live import studio
 from .retargeting import retarget
 from .sampling import frame_rate, is_animated, sample_armature
 
@@ -24,7 +23,7 @@ _UNIT_NAMES = {"m": "Metres", "dm": "Decimetres", "cm": "Centimetres", "mm": "Mi
 _HOLD_FEET = BoolProperty(name="Hold Feet", description="Keep planted feet still and on the floor", default=True)
 
 
-class _Operator(bpy.types.Operator):
+class Operator(bpy.types.Operator):
     bl_options: ClassVar = {"REGISTER", "UNDO"}
 
     def run(self, context: Any) -> str:
@@ -33,7 +32,8 @@ class _Operator(bpy.types.Operator):
 
     def execute(self, context: Any) -> set[str]:
         try:
-            self.report({"INFO"}, self.run(context))
+            if done := self.run(context):
+                self.report({"INFO"}, done)
         except EightcountError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
@@ -46,7 +46,7 @@ class _Operator(bpy.types.Operator):
         return bool(condition)
 
 
-class EIGHTCOUNT_OT_import_motion(_Operator, ImportHelper):
+class EIGHTCOUNT_OT_import_motion(Operator, ImportHelper):
     """Put motion capture onto the active armature, or onto a new teacher avatar if there is none"""
 
     bl_idname = "eightcount.import_motion"
@@ -109,7 +109,7 @@ class EIGHTCOUNT_OT_import_motion(_Operator, ImportHelper):
         return "; ".join([f"{routine.name} is on {armature.name}", *routine.motion.notes])
 
 
-class EIGHTCOUNT_OT_copy_motion(_Operator):
+class EIGHTCOUNT_OT_copy_motion(Operator):
     """Put the animation of the other selected armature onto the active one"""
 
     bl_idname = "eightcount.copy_motion"
@@ -133,7 +133,7 @@ class EIGHTCOUNT_OT_copy_motion(_Operator):
         return "; ".join([f"{source.name}'s motion is on {armature.name}", *motion.notes])
 
 
-class EIGHTCOUNT_OT_find_bones(_Operator):
+class EIGHTCOUNT_OT_find_bones(Operator):
     """Forget this armature's bone map, and work it out again from the bones' names and shape"""
 
     bl_idname = "eightcount.find_bones"
@@ -152,65 +152,4 @@ class EIGHTCOUNT_OT_find_bones(_Operator):
         return f"Found bones for {len(target.bones)} of {len(MAPPABLE)} joints"
 
 
-class EIGHTCOUNT_OT_practise(_Operator):
-    """Play the learner's recording through the bridge, beside the teacher, with its heatmap and score"""
-
-    bl_idname = "eightcount.practise"
-    bl_label = "Start"
-    bl_options: ClassVar = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return cls.needs(
-            context.scene.eightcount.routine and context.scene.eightcount.learner, "Choose a routine and a learner"
-        )
-
-    def run(self, context: Any) -> str:
-        chosen = context.scene.eightcount
-        routine, learner = (
-            files.read_routine(Path(bpy.path.abspath(path))) for path in (chosen.routine, chosen.learner)
-        )
-        live.start(context, routine, learner, chosen.mirrored)
-        return f"Practising {routine.name}"
-
-
-class EIGHTCOUNT_OT_try_sample(_Operator):
-    """Watch a simulated learner dance the sample routine, with three mistakes"""
-
-    bl_idname = "eightcount.try_sample"
-    bl_label = "Try the Sample"
-    bl_options: ClassVar = {"UNDO"}
-
-    def run(self, context: Any) -> str:
-        from ..sample_scenes import first_steps
-
-        routine = first_steps.routine()
-        live.start(context, routine, Routine(first_steps.LEARNER, first_steps.simulated_learner(routine.motion)))
-        return f"Practising {routine.name}"
-
-
-class EIGHTCOUNT_OT_stop(_Operator):
-    """Stop the bridge and go back to your own scene"""
-
-    bl_idname = "eightcount.stop"
-    bl_label = "Stop"
-    bl_options: ClassVar = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return cls.needs(live.session or context.scene == studio.scene(), "Nothing is being practised")
-
-    def run(self, context: Any) -> str:
-        live.stop()
-        studio.leave(context)
-        return "Stopped"
-
-
-CLASSES = (
-    EIGHTCOUNT_OT_import_motion,
-    EIGHTCOUNT_OT_copy_motion,
-    EIGHTCOUNT_OT_find_bones,
-    EIGHTCOUNT_OT_practise,
-    EIGHTCOUNT_OT_try_sample,
-    EIGHTCOUNT_OT_stop,
-)
+CLASSES = (EIGHTCOUNT_OT_import_motion, EIGHTCOUNT_OT_copy_motion, EIGHTCOUNT_OT_find_bones)

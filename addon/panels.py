@@ -1,6 +1,7 @@
 """The sidebar's Eightcount tab."""
 
 import textwrap
+from pathlib import PurePath
 from typing import Any, ClassVar
 
 import bpy
@@ -9,6 +10,9 @@ from ..core import skeleton as sk
 from ..core.rigs.rig import FINGER_JOINTS
 from . import live
 from .armature import active_armature
+from .preferences import preferences
+
+_SOURCE_FIELDS = {"replay": ("learner",), "vmc": ("vmc_network",), "bridge": ("host", "port", "key")}
 
 
 def import_menu(menu: Any, context: Any) -> None:
@@ -23,17 +27,58 @@ class EIGHTCOUNT_PT_practice(_Panel):
     bl_label = "Practice"
 
     def draw(self, context: Any) -> None:
-        layout, chosen = self.layout, context.scene.eightcount
-        layout.operator("eightcount.try_sample", icon="PLAY")
+        layout, chosen, machine, session = self.layout, context.scene.eightcount, preferences(), live.session
+        layout.use_property_split, layout.use_property_decorate = True, False
+        setup = layout.column()
+        setup.enabled = session is None or bool(session.ending)
+        setup.operator("eightcount.try_sample", icon="PLAY")
+        setup.prop(chosen, "routine", placeholder="The sample")
+        setup.prop(chosen, "music", placeholder="The routine's")
+        setup.prop(machine, "source")
+        for name in _SOURCE_FIELDS.get(machine.source, ()):
+            setup.prop(chosen if name == "learner" else machine, name)
         column = layout.column()
-        for name in ("routine", "learner", "mirrored"):
+        for name in ("speed", "repeat", "mirrored"):
             column.prop(chosen, name)
         row = layout.row(align=True)
-        row.operator("eightcount.practise", icon="PLAY")
+        row.scale_y = 1.4
+        if setup.enabled:
+            row.operator("eightcount.practise", icon="PLAY")
+        else:
+            playing = session and session.status.state == "playing"
+            row.operator("eightcount.dance", text="Pause" if playing else "Dance", icon="PAUSE" if playing else "PLAY")
         row.operator("eightcount.stop", icon="X")
-        if live.session is not None:
-            for line in textwrap.wrap(live.session.status, 36):
-                layout.label(text=line)
+        if session is not None:
+            self.draw_status(context, session)
+
+    def draw_status(self, context: Any, session: Any) -> None:
+        status, column = session.status, self.layout.column(align=True)
+        delay = f", {1000 * status.delay:.0f} ms delay" * status.live
+        lines = {
+            "ERROR": session.fault or session.notice,
+            "OUTLINER_OB_CAMERA": f"From {status.source}: {status.rate:.0f} Hz{delay}" * session.link.connected,
+            "INFO": status.warning,
+            "FILE_TICK": status.take and f"Saved as {PurePath(status.take).name}",
+        }
+        width = max(int(context.region.width / context.preferences.system.ui_scale / 7.5) - 7, 10)
+        for icon, words in lines.items():
+            for n, line in enumerate(textwrap.wrap(words, width)):
+                column.label(text=line, icon="BLANK1" if n else icon, translate=False)
+
+
+class EIGHTCOUNT_PT_calibration(_Panel):
+    bl_label, bl_parent_id = "Calibration", "EIGHTCOUNT_PT_practice"
+    bl_options: ClassVar = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return preferences().source != "replay"
+
+    def draw(self, context: Any) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.operator("eightcount.calibrate", icon="TIME")
+        for name in ("delay", "sound_delay"):
+            self.layout.prop(preferences(), name)
 
 
 class EIGHTCOUNT_PT_teacher(_Panel):
@@ -75,4 +120,10 @@ class EIGHTCOUNT_PT_fingers(_BonePanel):
         self.draw_joints(context, FINGER_JOINTS)
 
 
-CLASSES = (EIGHTCOUNT_PT_practice, EIGHTCOUNT_PT_teacher, EIGHTCOUNT_PT_bones, EIGHTCOUNT_PT_fingers)
+CLASSES = (
+    EIGHTCOUNT_PT_practice,
+    EIGHTCOUNT_PT_calibration,
+    EIGHTCOUNT_PT_teacher,
+    EIGHTCOUNT_PT_bones,
+    EIGHTCOUNT_PT_fingers,
+)

@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, FloatProperty, PointerProperty, StringProperty
 
 from ..core.rigs.mapping import MAPPABLE
 from .armature import active_armature, save_bones, saved_bones
@@ -33,11 +33,27 @@ class EightcountBoneMap(bpy.types.PropertyGroup):
 class EightcountPractice(bpy.types.PropertyGroup):
     __annotations__ = {
         "routine": StringProperty(
-            name="Routine", description="The teacher's motion or routine file", subtype="FILE_PATH", options=_RELATIVE
+            name="Routine",
+            description="The teacher's motion or routine file; empty for the sample",
+            subtype="FILE_PATH",
+            options=_RELATIVE,
         ),
         "learner": StringProperty(
-            name="Learner", description="A recording to play as the learner", subtype="FILE_PATH", options=_RELATIVE
+            name="Recording", description="To play in the learner's place", subtype="FILE_PATH", options=_RELATIVE
         ),
+        "music": StringProperty(
+            name="Music", description="To play in place of the routine's own", subtype="FILE_PATH", options=_RELATIVE
+        ),
+        "speed": FloatProperty(
+            name="Speed",
+            description="Of the teacher and the music",
+            default=1,
+            min=0.25,
+            max=1.5,
+            step=5,
+            options=set(),
+        ),
+        "repeat": BoolProperty(name="Repeat", description="Count in again at the end, or at the preview range's end"),
         "mirrored": BoolProperty(name="Mirror Image", description="The learner follows the teacher as in a mirror"),
         "bones": PointerProperty(type=EightcountBoneMap),
         "home": PointerProperty(type=bpy.types.Scene, description="The scene to go back to from the studio"),

@@ -39,8 +39,6 @@ def retarget(
     save_bones(armature, target.names)
     scene.frame_end = scene.frame_start + len(motion) - 1
     mark_moves(scene, routine)
-    # Blender copies every key to evaluate them, so that is left until the motion has been let go.
-    armature.update_tag(refresh={"TIME"})
     return armature
 
 

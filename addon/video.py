@@ -72,22 +72,19 @@ def pictures(stage: Stage, frames: list[int] | None = None, size: tuple[int, int
                 learner.draw(frame, heat.skin_colours(weights, line.errors[frame]))
                 gpu.matrix.load_identity()
                 gpu.matrix.load_projection_matrix(to_pixels)
-                overlay.draw(
-                    area,
-                    hud.Moment(
-                        line.times[frame],
-                        line.scores[frame],
-                        line.scores,
-                        stage.score.total,
-                        labels,
-                        _remark(stage, frame),
-                    ),
-                )
+                overlay.draw(area, _moment(stage, frame, labels))
                 target.read_color(0, 0, width, height, 4, 0, "UBYTE", data=buffer)
             yield np.frombuffer(buffer, np.uint8).reshape(height, width, 4)[::-1].copy()
     finally:
         screen.free()
         painter.canvas.free()
+
+
+def _moment(stage: Stage, frame: int, labels: list[tuple[str, float, float]]) -> hud.Moment:
+    score, line = stage.score, stage.score.timeline
+    grades = [move.grade or "" for move in score.moves if move.end <= line.times[frame] + 0.05]
+    remark = _remark(stage, frame)
+    return hud.Moment(line.times[frame], line.scores[frame], line.scores, score.total, labels, remark, grades)
 
 
 def _remark(stage: Stage, frame: int) -> str:

@@ -5,11 +5,12 @@ import sys
 
 from ..core.errors import EightcountError
 from ..core.formats import read_routine
+from ..core.scoring import Settings
 from .command import add_arguments, run
 
 parser = argparse.ArgumentParser(prog="eightcount.bridge")
 add_arguments(parser)
 try:
-    run(parser.parse_args(), read_routine)
+    run(args := parser.parse_args(), read_routine, Settings(mirrored=args.mirrored))
 except EightcountError as error:
     sys.exit(str(error))

@@ -1,83 +1,117 @@
-"""Publishing a source's frames in real time, and answering requests meanwhile."""
+"""The bridge's sockets, and the loop that serves them."""
 
+import json
+import os
+import sys
 import time
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
 
-import numpy as np
 import zmq
+from zmq.auth.thread import ThreadAuthenticator
 
 from ..core import wire
-from ..core.errors import EightcountError
-from ..core.scoring import LiveScorer
-from .sources import Source
+from ..core.errors import EightcountError, naming
+from .requests import MAX_ROUTINE_BYTES, carry_out
+from .session import Session
+from .sources.base import bind
 
-_LONGEST_WAIT = 0.1
+_STATUS_EVERY = 0.1
 
 
 class Server:
-    """Publishes on `port` and takes requests on the next, on loopback only."""
+    """Publishes on `port` and takes requests on the next. Beyond loopback it serves only the holder of the key."""
 
-    def __init__(self, port: int, scorer: LiveScorer | None, abandoned: Callable[[], bool] = lambda: False) -> None:
+    def __init__(self, port: int, host: str = wire.LOOPBACK, key: Path | None = None) -> None:
         if not 1 <= port <= 65534:
             raise EightcountError(f"port {port} is not between 1 and 65534")
-        self._scorer, self._abandoned = scorer, abandoned
-        self._frames, self._time, self._stopping = 0, 0.0, False
-        self._context = zmq.Context()
-        self._context.setsockopt(zmq.MAXMSGSIZE, wire.MAX_MESSAGE_BYTES)
-        self._stream, self._requests = self._context.socket(zmq.PUB), self._context.socket(zmq.REP)
-        for socket, number in ((self._stream, port), (self._requests, port + 1)):
-            try:
-                socket.bind(wire.address(number))
-            except zmq.ZMQError as error:
-                self.close()
-                raise EightcountError(
-                    f"port {number} cannot be used ({zmq.strerror(error.errno or 0)}); choose another with --port"
-                ) from error
+        if host != wire.LOOPBACK and key is None:
+            raise EightcountError("a bridge that listens beyond this machine needs --key FILE")
+        keys = key and _keys(key)
+        self.context, self._guard = zmq.Context(), None
+        self._stream, self._requests = self.context.socket(zmq.PUB), self.context.socket(zmq.REP)
+        self._stream.setsockopt(zmq.MAXMSGSIZE, 4096)
+        self._requests.setsockopt(zmq.MAXMSGSIZE, MAX_ROUTINE_BYTES)
+        self._requests.setsockopt(zmq.RCVHWM, 4)
+        if keys:
+            self._guard = ThreadAuthenticator(self.context)
+            self._guard.start()
+            self._guard.configure_curve_callback(credentials_provider=_Only(keys["client_public"]))
+            for socket in (self._stream, self._requests):
+                socket.curve_server, socket.curve_secretkey, socket.zap_domain = True, keys["bridge_secret"], b"bridge"
+        try:
+            bind(self._stream, port, host)
+            bind(self._requests, port + 1, host)
+        except EightcountError:
+            self.close()
+            raise
 
     def close(self) -> None:
-        self._context.destroy(linger=300)
+        if self._guard:
+            self._guard.stop()
+        self.context.destroy(linger=300)
 
-    def status(self) -> dict[str, Any]:
-        total = None if self._scorer is None else wire.number(self._scorer.total, 1)
-        return {"frames": self._frames, "time": round(self._time, 3), "total": total}
+    def publish(self, topic: bytes, payload: bytes) -> None:
+        self._stream.send_multipart([topic, payload])
 
-    def play(self, source: Source) -> None:
-        """Until the source ends or a client asks to stop."""
-        start = time.monotonic()
-        for body in source:
-            self._time = float(body.times[0])
-            if not self._wait(start + self._time):
-                break
-            frame = wire.Frame(body)
-            if self._scorer is not None:
-                instant = self._scorer.add(self._time, body.positions[0], body.confidence[0])
-                turn = self._scorer.turn
-                frame = wire.Frame(
-                    body, instant, np.degrees(np.arctan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1]))
-                )
-            self._stream.send_multipart([wire.FRAME, wire.encode_frame(frame)])
-            self._frames += 1
-        self._stream.send_multipart([wire.END, wire.encode(self.status())])
+    def serve(self, session: Session, stopped: Callable[[], bool]) -> wire.Status:
+        """Until the session ends or is stopped. Returns the closing status."""
+        poller, origin, said, next_status, request = zmq.Poller(), time.perf_counter(), "", 0.0, ""
+        for waitable in filter(None, (self._requests, session.source.waitable)):
+            poller.register(waitable, zmq.POLLIN)
 
-    def _wait(self, until: float) -> bool:
-        """Answer requests until this time. False if the stream is to stop."""
-        while not (self._stopping or self._abandoned()):
-            left = min(until - time.monotonic(), _LONGEST_WAIT)
-            if self._requests.poll(max(int(1000 * left), 0)):
-                self._requests.send(wire.encode(self._answer(self._requests.recv_multipart())))
-            elif 0 < left < 1e-3:
-                time.sleep(left)
-            if left < 1e-3:
-                return True
-        return False
+        def clock() -> float:
+            return time.perf_counter() - origin
 
-    def _answer(self, parts: list[bytes]) -> dict[str, Any]:
+        session.source.start(clock)
+        now = 0.0
         try:
-            request = wire.decode(parts[-1]).get("request")
+            while not (session.ended or request == "stop" or stopped()):
+                session.step(now)
+                if now >= next_status:
+                    status, next_status = session.status(clock()), now + _STATUS_EVERY
+                    self.publish(wire.STATUS, wire.encode(status.to_json()))
+                    if status.fault and status.fault != said:
+                        print(status.fault, file=sys.stderr, flush=True)
+                    said = status.fault
+                wait = min(next_status, session.source.due()) - clock()
+                if self._requests in dict(poller.poll(max(int(1000 * wait), 0))):
+                    request, next_status = self._answer(session, clock()), 0.0
+                elif 0 < wait < 1e-3:
+                    time.sleep(wait)
+                now = clock()
+        finally:
+            session.close()
+        status = session.status(clock())
+        self.publish(wire.END, wire.encode(status.to_json()))
+        return status
+
+    def _answer(self, session: Session, now: float) -> str:
+        try:
+            parts = self._requests.recv_multipart(zmq.NOBLOCK)
+        except zmq.Again:
+            # It was a message without an envelope, which ZeroMQ drops.
+            return ""
+        try:
+            request, reply = carry_out(session, parts, now), session.status(now).to_json()
         except EightcountError as error:
-            return {"error": str(error)}
-        if request not in ("status", "stop"):
-            return {"error": "the request must be status or stop"}
-        self._stopping |= request == "stop"
-        return self.status()
+            request, reply = "", {"error": str(error)}
+        self._requests.send(wire.encode(reply))
+        return request
+
+
+class _Only:
+    def __init__(self, key: bytes) -> None:
+        self._key = key
+
+    def callback(self, domain: str, key: bytes) -> bool:
+        return key == self._key
+
+
+def _keys(path: Path) -> dict[str, bytes]:
+    if not path.exists():
+        keys = [key.decode() for _ in range(2) for key in zmq.curve_keypair()]
+        with naming(path), os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
+            json.dump(dict(zip(wire.KEYS, keys)), file, indent=1)
+        print(f"Wrote {path}; copy it to the machine that runs Blender, and to no other", file=sys.stderr)
+    return wire.read_keys(path)

@@ -54,6 +54,7 @@ def parser() -> argparse.ArgumentParser:
 
     bridge = command("bridge", "stream a learner's skeleton and scores over ZeroMQ")
     add_arguments(bridge)
+    _judging(bridge, live=True)
     _reading(bridge)
     return root
 
@@ -76,7 +77,7 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _judging(parser: argparse.ArgumentParser) -> None:
+def _judging(parser: argparse.ArgumentParser, live: bool = False) -> None:
     group = parser.add_argument_group("judging")
     group.add_argument("--strictness", default="normal", metavar="LEVEL", help="gentle, normal (default) or strict")
     group.add_argument(
@@ -89,6 +90,8 @@ def _judging(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--limit", action="append", default=[], metavar="JOINT=DEGREES", help="never ask for more than this"
     )
+    if live:
+        return
     group.add_argument("--no-mirror", action="store_true", help="dancing in mirror image is a mistake")
     group.add_argument(
         "--delay",

@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..core.conventions import UNITS, Options, parse_names
 from ..core.errors import EightcountError
 from ..core.files import check_readable, replacing
 from ..core.routine import Routine
+from ..core.take import matched
 from .output import describe, note, progress, results, show
 
 
@@ -58,7 +60,7 @@ def score(args: Namespace) -> int:
     entries: list[dict[str, Any]] = []
     for path in args.learners:
         try:
-            scores.append(scoring.score(routine, _read(path, args).motion, settings))
+            scores.append(scoring.score(*matched(routine, _read(path, args), settings)))
         except EightcountError as error:
             # One unreadable take does not cost the others their results.
             complain(error)
@@ -86,7 +88,8 @@ def render(args: Namespace) -> None:
 def bridge(args: Namespace) -> None:
     from ..bridge import command
 
-    show(json.dumps(command.run(args, lambda path: _read(path, args))))
+    settings = replace(_allowances(args), mirrored=args.mirrored)
+    show(json.dumps(command.run(args, lambda path: _read(path, args), settings)))
 
 
 def _feedback(
@@ -101,7 +104,8 @@ def _feedback(
     files.check_name(video, (".mp4",))
     if blend is not None:
         files.check_name(blend, (".blend",))
-    result = scoring.score(routine, learner.motion, settings)
+    routine, measured, settings = matched(routine, learner, settings)
+    result = scoring.score(routine, measured, settings)
     stage = set_stage(routine, learner.motion, learner.name, result)
     render_video(stage, video, progress)
     if blend is not None:
@@ -145,12 +149,15 @@ def _read(path: Path, args: Namespace) -> Routine:
 
 
 def _settings(args: Namespace) -> scoring.Settings:
+    clock = None if args.delay is None else scoring.Clock(args.delay)
+    return replace(_allowances(args), mirrored=False if args.no_mirror else None, clock=clock)
+
+
+def _allowances(args: Namespace) -> scoring.Settings:
     return scoring.Settings(
         strictness=args.strictness.lower(),
         exclude=tuple(_joint(name) for names in args.exclude for name in names.split(",")),
         limits={_joint(name): _number(most, "a number of degrees") for name, most in parse_names(args.limit).items()},
-        mirrored=False if args.no_mirror else None,
-        clock=None if args.delay is None else scoring.Clock(args.delay),
     )
 
 

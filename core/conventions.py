@@ -10,6 +10,7 @@ from . import quat, series
 from . import skeleton as sk
 from .derive import derive_joints, derive_landmarks
 from .errors import EightcountError
+from .flips import unflipped
 from .motion import Motion
 from .orient import level_feet
 from .vec import Array, X, Y, Z, angle, cross, dot, length, otherwise, reject, smoothstep, unit
@@ -111,7 +112,7 @@ def normalise(raw: Raw, options: Options) -> Motion:
     turn = quat.about(X, np.pi) if axis == "-z" else quat.between(AXES[axis], Z)
     notes += [word, f"{axis.upper()} up"]
     if raw.camera and not options.up:
-        level = _level(sample.moved(turn))
+        level = levelling(sample.moved(turn))
         turn = quat.multiply(level, turn)
         notes.append(f"camera levelled by {np.degrees(quat.angle(level)):.0f} degrees")
     sample = sample.moved(turn)
@@ -126,6 +127,8 @@ def normalise(raw: Raw, options: Options) -> Motion:
     spin = quat.about(Z, np.radians(degrees))
     start = np.zeros(3) if as_is else np.nan_to_num(quat.rotate(spin, series.fill(sample.joint("pelvis"))[0]))
     motion = motion.moved(quat.multiply(spin, turn), (-start[0], -start[1], -floor), scale)
+    if raw.camera:
+        motion = unflipped(motion)
     notes += [f"floor at {floor + 0:.2f} m", f"turned {degrees + 0:.0f} degrees" if degrees else "not turned"]
     if motion.rotations is not None and np.isfinite(motion.rotations[:, sk.ANKLES]).any():
         feet = motion.rotations[:, sk.ANKLES]
@@ -220,7 +223,7 @@ def _reflected(motion: Motion) -> Motion:
     return replace(motion, positions=motion.positions * sk.MIRROR, rotations=None, fingers=None)
 
 
-def _level(motion: Motion) -> Array:
+def levelling(motion: Motion) -> Array:
     """The turn that makes a standing body balance over its feet, and the floor it walks on flat."""
     p = motion.positions
     feet = sk.centre(p, sk.ANKLES)

@@ -32,12 +32,12 @@ def derive_joints(motion: Motion) -> Motion:
     return replace(motion, positions=positions, confidence=confidence)
 
 
-def derive_landmarks(motion: Motion) -> Motion:
+def derive_landmarks(motion: Motion, size: float | None = None) -> Motion:
     """Place the landmarks from known rotations, so that they mean the same on every skeleton."""
     if motion.rotations is None:
         return motion
     positions, confidence = motion.positions.copy(), motion.confidence.copy()
-    offsets = np.nan_to_num(motion.size(), nan=1.0) * (sk.REST - sk.REST[sk.PARENTS])
+    offsets = (size or np.nan_to_num(motion.size(), nan=1.0)) * (sk.REST - sk.REST[sk.PARENTS])
     toeless = [toe for toe in sk.TOES if np.isnan(positions[:, toe, 0]).all()]
     for ankle, toe, heel in zip(sk.ANKLES, sk.TOES, sk.HEELS):
         # Level with the toe, so that heel to toe is the line of the sole.

@@ -11,13 +11,13 @@ from .errors import EightcountError, naming
 MAX_FILE_BYTES = 2 * 1024**3
 
 
-def check_readable(path: Path) -> None:
+def check_readable(path: Path, most: int | None = MAX_FILE_BYTES) -> None:
     with naming(path), path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
         if size == 0:
             raise EightcountError("the file is empty")
-        if size > MAX_FILE_BYTES:
-            raise EightcountError(f"the file is larger than the limit of {MAX_FILE_BYTES >> 30} GB")
+        if most and size > most:
+            raise EightcountError(f"the file is larger than the limit of {most >> 30} GB")
 
 
 def read_text(path: Path) -> str:

@@ -5,6 +5,7 @@ import numpy as np
 from ..core.motion import Motion
 from ..core.routine import Move, Routine
 from ..core.simulate import Fault, in_room, retimed, with_body, with_fault
+from .music import backing
 from .notation import Arm, Dance
 
 TEMPO = 104
@@ -49,7 +50,9 @@ def routine() -> Routine:
     moves = tuple(
         Move(name, _seconds(8 * n + 1 if n else _FIRST), _seconds(8 * n + 9)) for n, name in enumerate(phrases)
     )
-    return Routine("First steps", dance.motion(_FIRST, _LAST), moves, TEMPO, _seconds(1))
+    return Routine(
+        "First steps", dance.motion(_FIRST, _LAST), moves, TEMPO, _seconds(1), music=backing(TEMPO, _seconds(1), 32)
+    )
 
 
 def simulated_learner(teacher: Motion) -> Motion:

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from eightcount.core import series, vec
 from eightcount.core import skeleton as sk
-from eightcount.core import vec
 from eightcount.core.formats import read_motion
 from eightcount.sample_scenes import first_steps
 
@@ -60,3 +60,13 @@ def command(*arguments, **options):
         timeout=240,
         **options,
     )
+
+
+def jitter_and_lag(raw, filtered):
+    """The share of the joints' mean acceleration that is left, and the frames by which they follow best."""
+    raw, filtered = (p[:, : len(sk.SEGMENTS)] for p in (raw, filtered))
+    before, after = (np.nanmean(vec.length(np.diff(p, 2, axis=0))) for p in (raw, filtered))
+    raw, filtered = (series.smooth_seen(p, 1.0) for p in (raw, filtered))
+    frames, lags = np.arange(5, len(raw) - 5), np.arange(-1, 3, 0.05)
+    misses = [np.nanmean((series.sample(raw, frames - lag) - filtered[frames]) ** 2) for lag in lags]
+    return after / before, lags[np.argmin(misses)]

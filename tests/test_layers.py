@@ -13,8 +13,8 @@ BLENDER = {"bpy", "bpy_extras", "gpu", "gpu_extras", "blf", "mathutils", "bmesh"
 ALLOWED = {
     "core": {"numpy", "c3d"},
     "sample_scenes": {"numpy", "core"},
-    "bridge": {"numpy", "zmq", "core"},
-    "addon": {"numpy", "zmq", "av", "core", "sample_scenes", *BLENDER},
+    "bridge": {"numpy", "zmq", "pythonosc", "pykinect_azure", "core"},
+    "addon": {"numpy", "zmq", "av", "aud", "core", "sample_scenes", *BLENDER},
     "cli": {"core", "bridge", "addon", "sample_scenes"},
 }
 

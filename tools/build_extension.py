@@ -88,7 +88,8 @@ def build(target: str, output: Path) -> Path:
             "license": [f"SPDX:{project['license']}"],
             "platforms": [target],
             "wheels": [f"./wheels/{wheel.name}" for wheel in wheels],
-            "permissions.files": "Read motion capture and routines",
+            "permissions.files": "Read motion capture and routines, and save takes",
+            "permissions.network": "Talk to its own bridge, and to a tracker that you choose",
         }
         draft = Path(drafts, path.name)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:

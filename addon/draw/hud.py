@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -30,11 +31,14 @@ class Moment:
     labels: Sequence[tuple[str, float, float]]
     """Each dancer's name, and the point that it is centred on."""
     remark: str = ""
+    grades: Sequence[str] = ()
+    """One for each of the routine's passages."""
 
 
 class Hud:
     def __init__(self, routine: Routine) -> None:
         self._routine, self._duration = routine, max(routine.motion.duration, 1e-3)
+        self._passages = routine.passages()
         self._built: tuple[Box, Array, Shapes] | None = None
 
     def draw(self, area: Box, moment: Moment) -> None:
@@ -65,7 +69,7 @@ class Hud:
         for share in (0, 0.5, 1):
             y = chart.bottom + share * chart.height
             shapes.box(Box(chart.left, y, chart.right, y + max(px, 1)), _RULE)
-        for move in self._routine.moves[1:]:
+        for move in self._passages[1:]:
             x = float(self._x(chart, move.start))
             shapes.box(Box(x, chart.bottom, x + max(px, 1), chart.top + 24 * px), (1, 1, 1, 0.2))
 
@@ -128,18 +132,12 @@ class Hud:
                 DIM,
                 0.5,
             )
-        current = self._routine.move_at(moment.time)
-        for move in self._routine.moves:
+        for move, grade in zip(self._passages, chain(moment.grades, repeat(""))):
             start, end = self._x(chart, np.array([move.start, move.end]))
-            if end - start > 40 * px:
-                text(
-                    move.name,
-                    start + 8 * px,
-                    chart.top + 11 * px,
-                    14 * px,
-                    BRIGHT if move is current else DIM,
-                    room=end - start - 14 * px,
-                )
+            if end - start > 24 * px:
+                y, colour = chart.top + 11 * px, BRIGHT if move.start <= moment.time < move.end else DIM
+                taken = text(grade, end - 8 * px, y - 2 * px, 21 * px, BRIGHT, 1)
+                text(move.name, start + 8 * px, y, 14 * px, colour, room=end - start - taken - 18 * px)
 
 
 def scale_of(area: Box) -> float:

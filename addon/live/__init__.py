@@ -16,36 +16,36 @@ if TYPE_CHECKING:
 _INTERVAL = 1 / 60
 
 session: "Practice | None" = None
-"""It outlives its stream, so that the timeline stays up afterwards."""
+"""It outlives a fault, so that the reason stays on the screen."""
 _overlay: Any = None
 
 
-def start(context: Any, routine: Routine, learner: Routine | int, mirrored: bool = False) -> None:
-    """Start a bridge that plays `learner`, or, given a port, listen to one that is running."""
+def start(context: Any, routine: Routine, recording: Routine | None = None) -> None:
+    """With the source in the preferences, or with a recording whose times are the routine's."""
     global session, _overlay
     # Imported on first use, to keep ZeroMQ out of Blender's start-up.
     from .overlay import draw_overlay
     from .practice import Practice
 
     stop()
-    session = Practice(context, routine, learner, mirrored)
+    session = Practice(context, routine, recording)
     bpy.app.timers.register(tick)
     bpy.app.handlers.load_pre.append(_before_load)
     _overlay = bpy.types.SpaceView3D.draw_handler_add(draw_overlay, (session,), "WINDOW", "POST_PIXEL")
 
 
 def tick() -> float | None:
-    """Show the newest frame. Returns the seconds until it should run again, or None when the stream is over."""
-    if session is None or not session.streaming:
+    """Show the newest frame. Returns the seconds until it should run again, or None when the practice is over."""
+    if session is None or session.ending:
         return None
+    before = session.frame, session.status, session.fault
     try:
-        changed = session.tick()
+        session.tick()
     except EightcountError as error:
         session.end(str(error))
-        changed = True
-    if changed:
+    if session.status.state == "calibrating" or (session.frame, session.status, session.fault) != before:
         _redraw()
-    return _INTERVAL if session.streaming else None
+    return None if session.ending else _INTERVAL
 
 
 def stop() -> None:

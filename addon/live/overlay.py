@@ -6,6 +6,9 @@ import bpy
 import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
+from ...core import calibration
+from ...core.scoring.points import grade
+from ..draw import cards
 from ..draw.canvas import Box
 from ..draw.hud import Hud, Moment
 from . import studio
@@ -15,7 +18,7 @@ _hud = lru_cache(1)(Hud)
 
 
 def draw_overlay(session: Practice) -> None:
-    context, frame = bpy.context, session.frame
+    context, frame, status = bpy.context, session.frame, session.status
     if context.scene != studio.scene():
         return
     labels = []
@@ -25,10 +28,40 @@ def draw_overlay(session: Practice) -> None:
             under.z = armature.matrix_world.translation.z - 0.22
             if point := location_3d_to_region_2d(context.region, context.region_data, under):
                 labels.append((name, point.x, point.y))
-    time = 0.0 if frame is None else min(float(frame.body.times[0]), session.routine.motion.duration)
-    score = frame.instant.score if frame and frame.instant and session.streaming else np.nan
-    remark = "" if session.status == "Streaming" else session.status
-    _hud(session.routine).draw(_free_area(context), Moment(time, score, session.scores, session.total, labels, remark))
+    area, time = _free_area(context), (context.scene.frame_current - context.scene.frame_start) / studio.RATE
+    score = frame.instant.score if frame and frame.instant and status.state == "playing" and status.rate else np.nan
+    total = status.total if np.isfinite(status.total) else None
+    moment = Moment(time, score, session.scores, total, labels, session.link.model, status.grades)
+    _hud(session.routine).draw(area, moment)
+    _speak(session, area)
+
+
+def _speak(session: Practice, area: Box) -> None:
+    """The one thing that the learner most needs to read."""
+    status, routine, position = session.status, session.routine, session.link.position()
+    if session.fault:
+        cards.banner(area, session.fault, size=26)
+    elif status.state == "calibrating":
+        by_eye = position > calibration.HEARD[-1] + calibration.PERIOD / 2
+        cards.banner(area, "Now clap as the discs meet" if by_eye else "Clap on every click, with wide arms")
+        if by_eye:
+            cards.hands(area, abs(np.sin(np.pi * (position - calibration.SEEN[0]) / calibration.PERIOD)))
+    elif status.state == "playing" and position < status.start:
+        count = routine.count_at(position) or int(np.ceil((status.start - position) / routine.beat))
+        last = [f"Last time: {_verdict(status.last_total)}", status.advice[0]] if status.advice else []
+        cards.banner(area, str(count), last, size=90)
+    elif status.state == "playing":
+        cards.banner(area, status.guidance)
+    elif session.armed or session.notice:
+        cards.banner(area, session.notice or status.guidance or "Stay there", [status.warning])
+    elif status.state == "paused":
+        cards.banner(area, "Paused")
+    elif status.final:
+        cards.banner(area, _verdict(status.total), status.advice[:4])
+
+
+def _verdict(total: float) -> str:
+    return f"{total:.0f}, grade {grade(total)}" if np.isfinite(total) else "No grade"
 
 
 def _free_area(context: bpy.types.Context) -> Box:

@@ -1,110 +1,183 @@
-"""One run through a routine, from the socket to the avatars."""
+"""A practice: getting the learner in place, then the routine, with the bridge kept going throughout."""
 
+import io
+import time
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+import bpy
 import numpy as np
-import zmq
 
-from ...core import heat, quat, series, wire
-from ...core import skeleton as sk
+from ...core import wire
 from ...core.avatar.mannequin import mannequin
 from ...core.errors import EightcountError
+from ...core.formats import routine_file
 from ...core.routine import Routine
-from ...core.vec import Array, Z
-from ..armature import target_of
-from ..avatar import paint, skin_of
-from ..keys import set_pose
-from ..sampling import frame_rate
+from ..preferences import preferences
 from . import studio
+from .link import Link
+from .playhead import Playhead
 from .process import BridgeProcess
+from .puppet import Puppet
+from .sound import Band
 
 _TIMELINE_RATE = 10
-_MOST_PER_TICK = 2000
+_IN_PLACE = 1.5
+"""Seconds that the learner stands well before the count-in begins; they are too far from the keyboard to start it."""
 
 
 class Practice:
-    def __init__(self, context: Any, routine: Routine, learner: Routine | int, mirrored: bool) -> None:
-        self.routine, self.status, self.streaming = routine, "Waiting for the bridge", True
-        self.learner_name = "Learner" if isinstance(learner, int) else learner.name
+    def __init__(self, context: Any, routine: Routine, recording: Routine | None) -> None:
+        """With the source in the preferences, or with a recording on the routine's clock."""
+        chosen = preferences()
+        self.routine, self.learner_name = routine, recording.name if recording else "You"
         self.frame: wire.Frame | None = None
         self.scores = np.full(round(routine.motion.duration * _TIMELINE_RATE) + 1, np.nan)
-        self.total: float | None = None
-        self._slot = 0
-        body = mannequin(None if isinstance(learner, int) else learner.motion)
-        studio.enter(context, routine, body)
-        self._target = target_of(studio.avatar("learner"), {})
-        self._weights, self._ink = heat.heat_weights(body), body.ink
-        self._size: float | None = None
-        self._start: Array | None = None
-        self.bridge = None if isinstance(learner, int) else BridgeProcess(routine, learner, mirrored)
-        self._socket = zmq.Context.instance().socket(zmq.SUB)
-        self._socket.setsockopt(zmq.MAXMSGSIZE, wire.MAX_MESSAGE_BYTES)
-        self._socket.setsockopt(zmq.RECONNECT_IVL, 20)
-        self._socket.subscribe(b"")
-        self._socket.connect(wire.address(learner if isinstance(learner, int) else self.bridge.port))  # pyright: ignore[reportOptionalMemberAccess]
-
-    def tick(self) -> bool:
-        """Whether there was anything new."""
-        fault = self.bridge and self.bridge.fault()
-        newest = ending = None
-        # Only the newest frame is read; the rest would be stale by the time they were drawn.
-        for _ in range(_MOST_PER_TICK):
-            try:
-                topic, *payload = self._socket.recv_multipart(zmq.NOBLOCK)
-            except zmq.Again:
-                break
-            if len(payload) == 1 and topic == wire.FRAME:
-                newest = payload[0]
-            elif len(payload) == 1 and topic == wire.END:
-                ending = payload[0]
+        self.ending = self.notice = ""
+        """Why it is over, and what the learner should know meanwhile."""
+        self._band, self._source = Band(routine, context.scene.eightcount.speed), chosen.source
+        self._playhead, self._packed, self._asked = Playhead(), _packed(routine), {}
+        self._known, self._resume, self._slot = wire.Status(), None, 0
+        self.armed, self._in_place = True, np.inf
+        self.bridge = BridgeProcess(chosen, recording) if recording or chosen.source != "bridge" else None
         try:
-            frame = None if newest is None else wire.decode_frame(newest)
-            total = None if ending is None else wire.decode(ending).get("total")
-        except EightcountError as error:
-            self.status = f"Skipped a message: {error}"
-            return True
-        if frame is not None:
-            self._show(frame)
-        if ending is not None:
-            self.total = total if isinstance(total, float) else None
-        if ending is not None or fault:
-            self.end(fault or "Finished")
-        return frame is not None or not self.streaming
+            key = Path(bpy.path.abspath(chosen.key)) if chosen.key else None
+            self.link = Link(self.bridge.port) if self.bridge else Link(chosen.port, chosen.host, key)
+            studio.enter(context, routine)
+            self._puppet = Puppet(mannequin(recording and recording.motion))
+        except BaseException:
+            self.end("")
+            raise
 
-    def end(self, status: str) -> None:
-        if self.streaming:
-            self.status, self.streaming = status, False
-            self._socket.close(linger=0)
+    @property
+    def status(self) -> wire.Status:
+        return self.link.status
+
+    @property
+    def fault(self) -> str:
+        """In plain words; "" while all is well."""
+        if self.ending or not self.link.connected:
+            return self.ending or (
+                "The bridge is away; reconnecting" if self.status.bridge else "Waiting for the bridge"
+            )
+        return self.status.fault or self.link.trouble
+
+    def dance(self) -> None:
+        """Count in, or pause."""
+        self.armed, self.notice = False, ""
+        if self.status.state == "playing":
+            self.link.ask("pause")
+        else:
+            self.link.ask("start", count_in=self.routine.count_in)
+
+    def calibrate(self) -> None:
+        """As soon as the learner is in place."""
+        preferences().calibrated_for, self.notice = "", ""
+        self.armed, self._in_place = True, np.inf
+        self.link.ask("pause")
+
+    def tick(self) -> None:
+        if (scene := studio.scene()) is None:
+            raise EightcountError("Stopped: the studio's scene is gone")
+        if self.bridge:
+            self.bridge.keep_running()
+        position, frame = self.link.position(), self.link.poll()
+        if self.status.bridge != self._known.bridge:
+            # The teacher danced on while the last bridge was away, and the new one joins in.
+            self._asked, self._resume = {}, position if self._known.state == "playing" else None
+        elif self.status.calibrations > self._known.calibrations:
+            self._keep_calibration()
+        if self.status.run > self._known.run:
+            self.scores = np.where(
+                np.arange(len(self.scores)) < self.status.start * _TIMELINE_RATE, self.scores, np.nan
+            )
+        self._known = status = self.status
+        if self.link.connected and self.link.settled:
+            self._configure(scene)
+            self._move_on()
+        if frame is not None:
+            self.frame = frame
+            self._puppet.show(frame, not frame.position >= status.start and status.state != "paused")
+            self._chart(frame)
+        if status.bridge:
+            self._playhead.sync(scene, self.link, self.routine.motion.duration)
+            self._band.follow(status.state, self.link.position(), status.start, preferences().sound_delay)
+
+    def end(self, reason: str) -> None:
+        if not self.ending:
+            self.ending = reason
+            self._band.hush()
+            if hasattr(self, "link"):
+                self.link.close()
             if self.bridge:
                 self.bridge.stop()
 
-    def _show(self, frame: wire.Frame) -> None:
-        learner, scene = studio.avatar("learner"), studio.scene()
-        skin = learner and skin_of(learner)
-        if not (
-            scene
-            and learner
-            and skin
-            and len(skin.data.vertices) == len(self._ink)
-            and set(self._target.rig.names) <= set(learner.pose.bones.keys())
-        ):
-            raise EightcountError("Stopped: the learner's avatar is gone or changed")
-        self.frame, self.status, body = frame, "Streaming", frame.body
-        if self._start is None and np.isfinite(body.positions[0, sk.PELVIS, 0]):
-            self._start = body.positions[0, sk.PELVIS] * (1, 1, 0)
-        if self._size is None and (size := body.size()) > 0:
-            self._size = size
-        turn = quat.about(Z, np.radians(frame.facing))
-        body = body.moved(turn, 0.0 if self._start is None else -quat.rotate(turn, self._start))
-        set_pose(learner, self._target.pose(body, hold_feet=False, size=self._size or 1.0))
-        time = float(np.clip(body.times[0], 0, self.routine.motion.duration))
-        if frame.instant is not None:
-            paint(skin, heat.inked(heat.skin_colours(self._weights, frame.instant.errors), self._ink))
-            slot = round(time * _TIMELINE_RATE)
-            if slot != self._slot and time == body.times[0]:
+    def _configure(self, scene: Any) -> None:
+        """Tell the bridge whatever the user has chosen and it has not been told."""
+        chosen, status, duration = scene.eightcount, self.status, self.routine.motion.duration
+        if (status.routine, status.mirrored) != (self.routine.fingerprint, chosen.mirrored):
+            if self._asked.get("load") != chosen.mirrored:
+                self._asked, self.armed = {"load": chosen.mirrored}, self._resume is None
+                self.link.ask("load", self._packed, mirrored=chosen.mirrored)
+            return
+        if chosen.speed != self._band.speed:
+            self._band.hush()
+            self._band = Band(self.routine, chosen.speed)
+        # Blender's own playback keeps the same pace.
+        if abs(scene.render.fps_base * chosen.speed - 1) > 1e-4:
+            scene.render.fps_base = 1 / chosen.speed
+        start, end = 0.0, duration
+        if scene.use_preview_range:
+            first, last = scene.frame_preview_start - scene.frame_start, scene.frame_preview_end - scene.frame_start
+            start = min(max(first / studio.RATE, 0), max(duration - 0.5, 0))
+            end = min(max(last / studio.RATE, start + 0.5), duration)
+        wanted = {"speed": {"speed": chosen.speed}, "loop": {"start": start, "end": end, "repeat": chosen.repeat}}
+        if status.live and preferences().calibrated_for == self._source:
+            wanted["calibrate"] = {"delay": preferences().delay}
+        for request, details in wanted.items():
+            if self._asked.get(request) != details:
+                self._asked[request] = details
+                self.link.ask(request, **details)
+
+    def _move_on(self) -> None:
+        status, now = self.status, time.perf_counter()
+        if not self.link.settled or status.routine != self.routine.fingerprint:
+            return
+        if self._resume is not None:
+            if status.state == "waiting" and self._resume < self.routine.motion.duration:
+                self.link.ask("start", position=max(self._resume, 0))
+            self._resume = None
+        self.armed &= status.state != "playing"
+        self._in_place = np.inf if status.guidance or status.state == "calibrating" else min(self._in_place, now)
+        if self.armed and now - self._in_place >= _IN_PLACE * status.live:
+            if status.live and preferences().calibrated_for != self._source:
+                self.link.ask("calibrate")
+            else:
+                self.dance()
+
+    def _keep_calibration(self) -> None:
+        chosen, status = preferences(), self.status
+        if not status.calibrated:
+            self.armed, self.notice = False, "No steady claps were seen. Press Calibrate to try again, or Dance"
+            return
+        chosen.delay, chosen.sound_delay, chosen.calibrated_for = status.delay, status.sound_delay, self._source
+        bpy.context.preferences.is_dirty = True
+        if self.frame is not None and bpy.context.scene == studio.scene():
+            self._puppet = Puppet(mannequin(self.frame.body))
+
+    def _chart(self, frame: wire.Frame) -> None:
+        if frame.instant is not None and self.status.start <= frame.position <= self.routine.motion.duration:
+            slot = round(frame.position * _TIMELINE_RATE)
+            if slot != self._slot:
                 # A new array, by which the overlay knows to draw the curve again.
                 self.scores = self.scores.copy()
-                self.scores[max(min(self._slot + 1, slot), slot - _TIMELINE_RATE // 2) : slot + 1] = frame.instant.score
-                self._slot, self.total = slot, wire.number(series.average(self.scores), 0)
-        if scene.frame_current != (shown := scene.frame_start + round(time * frame_rate(scene))):
-            scene.frame_current = shown
+                first = self._slot + 1 if 0 < slot - self._slot <= _TIMELINE_RATE // 2 else slot
+                self.scores[first : slot + 1], self._slot = frame.instant.score, slot
+
+
+def _packed(routine: Routine) -> bytes:
+    """The bridge needs neither music nor fingers."""
+    file = io.BytesIO()
+    routine_file.write(replace(routine, music=b"", motion=replace(routine.motion, rotations=None, fingers=None)), file)
+    return file.getvalue()

@@ -17,6 +17,8 @@ from ..retargeting import retarget
 
 _ROLE = "eightcount_role"
 _APART = 2.2
+RATE = 30
+"""Frames to a second of the routine, at any speed."""
 
 
 def scene() -> Any | None:
@@ -28,29 +30,23 @@ def avatar(role: str) -> Any | None:
     return studio and next((found for found in studio.objects if found.get(_ROLE) == role), None)
 
 
-def enter(context: Any, routine: Routine, body: Mannequin) -> None:
-    """Show the studio, with a new teacher dancing this routine and a new learner of this build."""
+def enter(context: Any, routine: Routine) -> None:
+    """Show the studio, with a new teacher dancing this routine."""
     home, studio = context.scene, scene() or bpy.data.scenes.new("Eightcount studio")
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     if studio != home:
         studio[_ROLE], studio.eightcount.home = "studio", home
         studio.eightcount.copy_from(home.eightcount)
-        studio.render.fps, studio.view_settings.view_transform = 30, "Standard"
+        studio.sync_mode, studio.view_settings.view_transform = "FRAME_DROP", "Standard"
         context.window.scene = studio
-    for old in filter(None, map(avatar, ("teacher", "learner"))):
-        action = old.animation_data and old.animation_data.action
-        own = [block for part in filter(None, (old, skin_of(old))) for block in (part, part.data)]
-        bpy.data.batch_remove(own + [action] * bool(action and action.users == 1))
+    studio.render.fps, studio.render.fps_base = RATE, 1
+    _remove("teacher")
     studio.timeline_markers.clear()
 
     hips = np.nan_to_num(series.fill(routine.motion.joint("pelvis"))) * (1, 1, 0)
-    teacher, learner = retarget(context, routine), create_avatar(context, body, "Learner", heat.UNSEEN)
-    learner.location = hips[0] + _APART * X
-    for role, armature in (("teacher", teacher), ("learner", learner)):
-        armature[_ROLE] = role
-        armature.hide_set(True)
-    context.view_layer.objects.active = None
+    _cast(retarget(context, routine), "teacher")
+    studio["learner_spot"] = (hips[0] + _APART * X).tolist()
     show_colours([context.screen] if context.screen else [])
     if (view := context.region_data) is not None:
         view.view_perspective, view.view_distance = "PERSP", 5.6 + np.ptp(hips[:, :2], axis=0).max()
@@ -58,6 +54,30 @@ def enter(context: Any, routine: Routine, body: Mannequin) -> None:
         view.view_rotation = quat.about(X, np.radians(83))
 
 
+def add_learner(body: Mannequin) -> Any:
+    """In place of the last one. The studio must be the scene on show."""
+    _remove("learner")
+    learner = create_avatar(bpy.context, body, "Learner", heat.UNSEEN)
+    learner.location = bpy.context.scene["learner_spot"]
+    _cast(learner, "learner")
+    return learner
+
+
 def leave(context: Any) -> None:
     if context.scene == scene() and (home := context.scene.eightcount.home):
+        home.eightcount.copy_from(context.scene.eightcount)
         context.window.scene = home
+
+
+def _cast(armature: Any, role: str) -> None:
+    armature[_ROLE] = role
+    # Its bones would show through the fingers.
+    armature.hide_set(True)
+    bpy.context.view_layer.objects.active = None
+
+
+def _remove(role: str) -> None:
+    if old := avatar(role):
+        action = old.animation_data and old.animation_data.action
+        own = [block for part in filter(None, (old, skin_of(old))) for block in (part, part.data)]
+        bpy.data.batch_remove(own + [action] * bool(action and action.users == 1))

@@ -9,7 +9,7 @@ from ..errors import EightcountError, naming
 from ..files import check_readable, replacing
 from ..motion import Motion
 from ..routine import Routine
-from . import routine_file
+from . import routine_file, take_file
 
 Reader = Callable[[Path, Options], Raw]
 
@@ -17,7 +17,7 @@ _READERS = {".bvh": "bvh", ".csv": "table", ".tsv": "table", ".amc": "amc", ".c3
 _WRITERS = {".csv": "table", ".bvh": "bvh_writer"}
 BLENDER_SUFFIXES = (".fbx", ".glb", ".gltf", ".vrm", ".blend")
 """Formats that only Blender reads; its reader is passed in as `blender`."""
-SUFFIXES = (*_READERS, routine_file.SUFFIX, *BLENDER_SUFFIXES)
+SUFFIXES = (*_READERS, routine_file.SUFFIX, take_file.SUFFIX, *BLENDER_SUFFIXES)
 _DEFAULTS = Options()
 
 
@@ -29,6 +29,8 @@ def read_routine(path: Path | str, options: Options = _DEFAULTS, blender: Reader
     with naming(path):
         if suffix == routine_file.SUFFIX:
             return routine_file.read(path)
+        if suffix == take_file.SUFFIX:
+            return take_file.read(path)
         if suffix in BLENDER_SUFFIXES:
             if blender is None:
                 raise EightcountError(f"{suffix} files are read through Blender; use eightcount.addon.files")

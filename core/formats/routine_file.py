@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -21,7 +21,7 @@ VERSION = 1
 _ARRAYS = ("times", "positions", "confidence", "rotations", "fingers")
 
 
-def write(routine: Routine, path: Path) -> None:
+def write(routine: Routine, path: Path | BinaryIO) -> None:
     header = {
         "version": VERSION,
         "name": routine.name,
@@ -32,15 +32,17 @@ def write(routine: Routine, path: Path) -> None:
         "joints": sk.JOINTS,
         "segments": sk.SEGMENTS,
     }
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("routine.json", json.dumps(header, indent=1))
+        if routine.music:
+            archive.writestr("music", routine.music)
         for name in _ARRAYS:
             if (values := getattr(routine.motion, name)) is not None:
                 with archive.open(f"{name}.npy", "w") as file:
                     np.save(file, values if name == "times" else values.astype(np.float32), allow_pickle=False)
 
 
-def read(path: Path) -> Routine:
+def read(path: Path | BinaryIO) -> Routine:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
@@ -48,6 +50,7 @@ def read(path: Path) -> Routine:
             header = json.loads(archive.read("routine.json"))
             if header["version"] > VERSION:
                 raise EightcountError("the routine was saved by a newer Eightcount; update to open it")
+            music = archive.read("music") if "music" in archive.namelist() else b""
             arrays = {
                 name: np.lib.format.read_array(archive.open(f"{name}.npy"), allow_pickle=False).astype(float)
                 for name in _ARRAYS
@@ -57,16 +60,15 @@ def read(path: Path) -> Routine:
         rotations, fingers = arrays.get("rotations"), arrays.get("fingers")
         motion = Motion.of(
             arrays["times"].reshape(frames),
-            _by_name(arrays["positions"].reshape(frames, -1, 3), header["joints"], sk.JOINTS),
-            _by_name(arrays["confidence"].reshape(frames, -1), header["joints"], sk.JOINTS),
-            None if rotations is None else _by_name(rotations.reshape(frames, -1, 4), header["segments"], sk.SEGMENTS),
+            by_name(arrays["positions"].reshape(frames, -1, 3), header["joints"], sk.JOINTS),
+            by_name(arrays["confidence"].reshape(frames, -1), header["joints"], sk.JOINTS),
+            None if rotations is None else by_name(rotations.reshape(frames, -1, 4), header["segments"], sk.SEGMENTS),
             None if fingers is None else fingers.reshape(frames, 2, 5, 3, 3),
         )
-        tempo = None if header["tempo"] is None else _number(header["tempo"], 1, 1000)
+        tempo = None if header["tempo"] is None else number(header["tempo"], 1, 1000)
         moves = tuple(map(_move, header["moves"]))
-        return Routine(
-            str(header["name"]), motion, moves, tempo, _number(header["first_count"]), bool(header["sides_matter"])
-        )
+        first_count = number(header["first_count"])
+        return Routine(str(header["name"]), motion, moves, tempo, first_count, bool(header["sides_matter"]), music)
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -80,18 +82,18 @@ def read(path: Path) -> Routine:
         raise EightcountError(f"the routine is damaged or cut off ({error})") from error
 
 
-def _number(value: Any, low: float = -MAX_SECONDS, high: float = MAX_SECONDS) -> float:
+def number(value: Any, low: float = -MAX_SECONDS, high: float = MAX_SECONDS) -> float:
     if not low <= float(value) <= high:
         raise ValueError(f"{value} is out of range")
     return float(value)
 
 
 def _move(entry: dict[str, Any]) -> Move:
-    emphasis = {str(joint): _number(weight, 0, 100) for joint, weight in dict(entry["emphasis"]).items()}
-    return Move(str(entry["name"]), _number(entry["start"]), _number(entry["end"]), bool(entry["freestyle"]), emphasis)
+    emphasis = {str(joint): number(weight, 0, 100) for joint, weight in dict(entry["emphasis"]).items()}
+    return Move(str(entry["name"]), number(entry["start"]), number(entry["end"]), bool(entry["freestyle"]), emphasis)
 
 
-def _by_name(values: Array, stored: list[str], wanted: tuple[str, ...]) -> Array:
+def by_name(values: Array, stored: list[str], wanted: tuple[str, ...]) -> Array:
     """Columns are found by name, so that the skeleton can grow without outdating a file."""
     out = np.full((len(values), len(wanted), *values.shape[2:]), np.nan)
     for column, name in enumerate(stored):

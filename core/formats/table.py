@@ -59,7 +59,11 @@ def _with_header(header: list[str], lines: _Lines, separator: str, options: Opti
     numbers, notes = np.array([line for line, _ in lines]), []
     if body is not None and len(bodies := np.unique(values[:, body][np.isfinite(values[:, body])])) > 1:
         chosen = trackers.choose_body(values[:, body], options.subject)
-        values, numbers = values[values[:, body] == chosen], numbers[values[:, body] == chosen]
+        kept = values[:, body] == chosen
+        if time is not None:
+            places = values[:, [[axes[axis] for axis in "xyz"] for axes in points.values()]]
+            kept = trackers.same_person(chosen, values[:, body], values[:, time], places)
+        values, numbers = values[kept], numbers[kept]
         notes.append(f"body {chosen:g} of {len(bodies)}")
     if time is not None:
         times = _seconds(values[:, time], header[time], numbers)

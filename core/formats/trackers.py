@@ -2,25 +2,34 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from .. import markers, quat
+from .. import markers, quat, series
 from .. import skeleton as sk
 from ..conventions import Options, Raw
 from ..errors import EightcountError
 from ..motion import Motion
 from ..rigs.names import parse
-from ..vec import Array, X
+from ..vec import Array, X, length
 
 _KINECT_V2 = (
     "pelvis spine - head left_shoulder left_elbow left_wrist left_hand "
     "right_shoulder right_elbow right_wrist right_hand left_hip left_knee left_ankle left_toe "
     "right_hip right_knee right_ankle right_toe neck - left_thumb - right_thumb"
 ).split()
+_AZURE = tuple(
+    """pelvis spine_navel spine_chest neck
+    clavicle_left shoulder_left elbow_left wrist_left hand_left handtip_left thumb_left
+    clavicle_right shoulder_right elbow_right wrist_right hand_right handtip_right thumb_right
+    hip_left knee_left ankle_left foot_left hip_right knee_right ankle_right foot_right
+    head nose eye_left ear_left eye_right ear_right""".split()
+)
 KINECT_V2_COLUMNS = 1 + 4 * len(_KINECT_V2)
 # Both Kinects: not tracked, guessed, tracked, and a level that the Azure reserves.
 _KINECT_CONFIDENCE = np.array([0.0, 0.25, 1.0, 1.0])
+_MOST_BODIES = 200
 _PARTS = {"upper_arm": "shoulder", "thigh": "hip", "leg": "knee"}
 
 
@@ -50,23 +59,39 @@ def from_points(
     if not own and (markers.has_pelvis(points, options.names) or not {"left_hip", "left_shoulder"} & joints.keys()):
         return replace(markers.solve(times, points, options), unit=unit, up=up)
     names = {_plain(name): name for name in points}
-    azure = {"spine_chest", "handtip_left", "ear_left"} <= names.keys()
+    if {"spine_chest", "handtip_left", "ear_left"} <= names.keys():
+        blank = np.full((len(times), 3), np.nan)
+        columns = [names.get(name, "") for name in _AZURE]
+        levels = np.stack([trust.get(name, np.full(len(times), 2)) for name in columns], 1)
+        motion = azure(times, np.stack([points.get(name, blank) for name in columns], 1), levels)
+        return Raw(motion, unit=0.001, up="-y", camera=True).noting("Azure Kinect")
     positions, confidence = np.full((len(times), len(sk.JOINTS), 3), np.nan), np.ones((len(times), len(sk.JOINTS)))
     for joint, name in joints.items():
         positions[:, sk.INDEX[joint]] = points[name]
         if name in trust:
-            confidence[:, sk.INDEX[joint]] = _kinect_confidence(trust[name]) if azure else np.clip(trust[name], 0, 1)
-    if not azure:
-        # A tracker that loses a joint may write zeros for it. A pelvis, though, can be the origin.
-        positions[:, 1:][~positions[:, 1:].any(-1)] = np.nan
-        return Raw(Motion.of(times, positions, confidence), unit or 1.0, up, finished=own)
+            confidence[:, sk.INDEX[joint]] = np.clip(trust[name], 0, 1)
+    # A tracker that loses a joint may write zeros for it. A pelvis, though, can be the origin.
+    positions[:, 1:][~positions[:, 1:].any(-1)] = np.nan
+    return Raw(Motion.of(times, positions, confidence), unit or 1.0, up, finished=own)
+
+
+def azure(times: Array, points: Array, levels: Array) -> Motion:
+    """From the `(frames, 32, 3)` joints of Azure Kinect body tracking and their confidence levels, in the same axes."""
+    positions, confidence = np.full((len(times), len(sk.JOINTS), 3), np.nan), np.zeros((len(times), len(sk.JOINTS)))
+    joints, columns = _azure_columns()
+    positions[:, joints], confidence[:, joints] = points[:, columns], _kinect_confidence(levels[:, columns])
     rotations = np.full((len(times), len(sk.SEGMENTS), 4), np.nan)
-    left, right, nose = (points[names[name]] for name in ("ear_left", "ear_right", "nose"))
+    left, right, nose = (points[:, _AZURE.index(name)] for name in ("ear_left", "ear_right", "nose"))
     # The tip of the nose lies a little below the level of the ears.
     face = quat.frame(X, left - right, sk.FORWARD, nose - (left + right) / 2)
     rotations[:, sk.HEAD] = quat.multiply(face, quat.about(X, np.radians(-10)))
-    motion = Motion.of(times, positions, confidence, rotations)
-    return Raw(motion, unit=0.001, up="-y", camera=True).noting("Azure Kinect")
+    return Motion.of(times, positions, confidence, rotations)
+
+
+@cache
+def _azure_columns() -> tuple[list[int], list[int]]:
+    found = _joints(list(_AZURE), Options())
+    return [sk.INDEX[joint] for joint in found], [_AZURE.index(name) for name in found.values()]
 
 
 def choose_body(ids: Array, wanted: str | None) -> float:
@@ -76,6 +101,23 @@ def choose_body(ids: Array, wanted: str | None) -> float:
     if wanted is not None and wanted not in labels:
         raise EightcountError(f"there is no body {wanted!r}; the bodies are {', '.join(labels)}")
     return bodies[counts.argmax() if wanted is None else labels.index(wanted)]
+
+
+def same_person(chosen: float, ids: Array, stamps: Array, points: Array) -> Array:
+    """Which rows are of the chosen body, under whatever ids the tracker gave it. `points` are `(rows, n, 3)`."""
+    centres, kept = series.medians(points.swapaxes(0, 1)), ids == chosen
+    reach = 0.5 * series.median(np.fmax.reduce(length(points[kept] - centres[kept, None]), 1))
+    steps = np.unique(stamps, return_inverse=True)[1]
+    rows = {body: np.flatnonzero(ids == body) for body in np.unique(ids[np.isfinite(ids) & ~kept])[:_MOST_BODIES]}
+    # Forward in time and then back, so that each id can lead on to the next.
+    order = sorted(rows, key=lambda body: rows[body][0])
+    for body in order + order[::-1]:
+        own, theirs = np.flatnonzero(kept), rows[body]
+        gaps = np.abs(steps[own, None] - steps[theirs[[0, -1]]])
+        row, end = divmod(int(gaps.argmin()), 2)
+        close = gaps.min() < 60 and length(centres[own[row]] - centres[theirs[-end]]) < reach
+        kept[theirs] |= close and not np.isin(steps[theirs], steps[own]).any()
+    return kept
 
 
 def _kinect_confidence(levels: Array) -> Array:

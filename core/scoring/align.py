@@ -22,6 +22,10 @@ _REJOIN_SECONDS = 0.8
 _LEAST_TYPICAL = 0.4
 """In a routine that hardly moves, small differences must not become worth warping for."""
 _SPEEDS = (0.3, 2.0)
+_MIRROR_COST = 0.03
+"""So that a dance that is the same on both sides is not called mirrored."""
+_OVERHANG = 0.2 * RATE
+"""A take that ends a moment early has still danced the ending."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,21 +45,12 @@ def align(teacher: Track, learner: Track, excluded: Array, mirrored: bool | None
         flip: features(teacher.mirrored() if flip else teacher) for flip in (False, True) if mirrored in (None, flip)
     }
     frames = np.arange(len(teacher))
-    step = max(_STEP, int(np.ceil(np.sqrt(len(teacher) * len(learner) / _MOST_CELLS))))
-    if clock is None:
-        tries = {flip: _search(routine, take, step) for flip, routine in sides.items()}
-    else:
-        speed, due = clock.speed, clock.delay * RATE + frames / clock.speed
-        tries = {
-            flip: (*_warp(routine, take, _STEP, speed, due, MOST_LATE, False), speed) for flip, routine in sides.items()
-        }
-    # A dance that is the same on both sides is not called mirrored.
-    flip = min(tries, key=lambda flip: tries[flip][1] + 0.03 * flip)
-    path, _, speed = tries[flip]
     if clock is not None:
-        due = clock.delay * RATE + frames / speed
-        path = np.where((due > -RATE * MOST_LATE) & (due < len(learner) + RATE * MOST_LATE), series.fill(path), np.nan)
-        return Alignment(_refine(sides[flip], take, path, speed), due, speed, flip)
+        return _on_clock(sides, take, clock.delay * RATE + frames / clock.speed, clock.speed)
+    step = max(_STEP, int(np.ceil(np.sqrt(len(teacher) * len(learner) / _MOST_CELLS))))
+    tries = {flip: _search(routine, take, step) for flip, routine in sides.items()}
+    flip = min(tries, key=lambda flip: tries[flip][1] + _MIRROR_COST * flip)
+    path, _, speed = tries[flip]
     if step > _STEP and np.isfinite(path).any():
         path, _ = _warp(sides[flip], take, _STEP, speed, series.fill(path), 2 + 3 * step / RATE)
     path = _refine(sides[flip], take, _extend(path, speed, len(learner)), speed)
@@ -66,6 +61,17 @@ def align(teacher: Track, learner: Track, excluded: Array, mirrored: bool | None
             (path - frames / speed)[_telling(sides[flip], start, stop)]
         )
     return Alignment(path, due, speed, flip)
+
+
+def _on_clock(sides: dict[bool, Array], take: Array, due: Array, speed: float) -> Alignment:
+    """Only the part of the routine that played while the take was being recorded can have been danced."""
+    span = slice(*np.searchsorted(due, (-_OVERHANG, len(take) + _OVERHANG)))
+    path, flip = np.full(len(due), np.nan), min(sides)
+    if span.stop > span.start:
+        tries = {flip: _warp(sides[flip][span], take, _STEP, speed, due[span], MOST_LATE, False) for flip in sides}
+        flip = min(tries, key=lambda flip: tries[flip][1] + _MIRROR_COST * flip)
+        path[span] = series.fill(tries[flip][0])
+    return Alignment(_refine(sides[flip], take, path, speed), due, speed, flip)
 
 
 def _search(routine: Array, take: Array, step: int) -> tuple[Array, float, float]:
@@ -176,5 +182,4 @@ def _refine(routine: Array, take: Array, path: Array, speed: float) -> Array:
                 2,
             )
         here[:] = np.maximum.accumulate(here)
-    # A take that ends a moment early has still danced the ending.
-    return np.where((path > -0.2 * RATE) & (path < len(take) - 1 + 0.2 * RATE), np.clip(path, 0, len(take) - 1), np.nan)
+    return np.where((path > -_OVERHANG) & (path < len(take) - 1 + _OVERHANG), np.clip(path, 0, len(take) - 1), np.nan)

@@ -39,7 +39,7 @@ class Instant:
     """`(JUDGED,)` degrees."""
 
 
-_NOTHING = Instant(np.nan, np.nan, np.full(len(JUDGED), np.nan))
+NOTHING = Instant(np.nan, np.nan, np.full(len(JUDGED), np.nan))
 
 
 def _eased(old: Array, new: Array) -> Array:
@@ -61,7 +61,7 @@ class LiveScorer:
         self._earned = np.c_[np.where(self._standard.scored, 0.0, np.nan), np.zeros((len(teacher), 2))]
         self.turn = np.eye(3)
         """The matrix that brings the learner's room onto the teacher's, as far as it is known yet."""
-        self._frame, self._place, self._instant = -1, -np.inf, _NOTHING
+        self._frame, self._place, self._instant = -1, -np.inf, NOTHING
         self._raw: deque[Array] = deque(maxlen=3)
         self._times: deque[float] = deque(maxlen=3)
         self._soles: deque[float] = deque(maxlen=JUMP_FRAMES + 1)
@@ -82,8 +82,12 @@ class LiveScorer:
     @property
     def total(self) -> float:
         """The mean score of the routine so far. With hindsight, it gives no benefit of the doubt at the start."""
+        return float(series.average(self.scores()))
+
+    def scores(self) -> Array:
+        """For each thirtieth of a second of the routine so far."""
         shares, terms = np.split(self._earned[: self._frame + 1], [1], axis=1)
-        return 100 * float(series.average(shares[:, 0] * points.following_throughout(terms, np.isfinite(shares[:, 0]))))
+        return 100 * shares[:, 0] * points.following_throughout(terms, np.isfinite(shares[:, 0]))
 
     def add(self, time: float, positions: Array, confidence: Array) -> Instant:
         """Take one frame of `(JOINTS, 3)` positions. Frames within a thirtieth of a second share a result."""
@@ -94,7 +98,7 @@ class LiveScorer:
         place = (self._times[middle] - self._clock.delay) * self._clock.speed * RATE
         frame = round(place)
         if not 0 <= frame < len(self._teacher):
-            return _NOTHING
+            return NOTHING
         if place - self._place > 0.8:
             raw = np.array(self._raw)
             self._instant, earned = self._step(frame, place, steadied(raw) if len(raw) == 3 else raw[:1])
@@ -114,7 +118,7 @@ class LiveScorer:
         matched = min(max(frame - late, 0), len(self._teacher) - 1)
         teacher = self._teacher.at(np.array([matched]))
         if not self._standard.scored[round(matched)]:
-            return _NOTHING, (np.nan, 0, 0)
+            return NOTHING, (np.nan, 0, 0)
         self._calibrate(teacher, able, body)
         teacher, learner = allow(teacher, own.turned(self.turn), settings)
 

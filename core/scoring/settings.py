@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
@@ -48,9 +49,19 @@ class Settings:
         ):
             for name in given:
                 if name not in known:
-                    raise EightcountError(f"{name!r} is not a {kind}; choose from {', '.join(known)}")
+                    raise EightcountError(f"{name!r:.60} is not a {kind}; choose from {', '.join(known)}")
         if not all(0 <= degrees <= 180 for degrees in self.limits.values()):
             raise EightcountError("a limit must be between 0 and 180 degrees")
+
+    @classmethod
+    def of(cls, content: Mapping[str, Any]) -> Self:
+        """From JSON, where each key but the clock may be given."""
+        try:
+            limits = {joint: float(most) for joint, most in dict(content.get("limits", {})).items()}
+            exclude, mirrored = tuple(content.get("exclude", ())), bool(content.get("mirrored"))
+            return cls(content.get("strictness", "normal"), exclude, limits, mirrored)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise EightcountError(f"the settings are malformed ({error})") from error
 
     @property
     def leniency(self) -> float:

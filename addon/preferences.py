@@ -1,0 +1,77 @@
+"""What belongs to this machine: its sensor, its delays, and its folders. None of it travels in a .blend."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+
+from ..core.wire import DEFAULT_PORT, LOOPBACK
+
+_PACKAGE = __name__.rsplit(".", 2)[0]
+SOURCES = (
+    ("kinect", "Azure Kinect", "An Azure Kinect or Femto Bolt on this machine"),
+    ("vmc", "Tracker (VMC)", "A phone or other tracker that sends the Virtual Motion Capture protocol"),
+    ("replay", "Recording", "A take, or any motion file, in the learner's place"),
+    ("bridge", "Running Bridge", "A bridge that was started elsewhere, on this machine or another"),
+)
+
+
+def _typed_in(self: Any, context: Any) -> None:
+    self.calibrated_for = self.source
+
+
+class EightcountPreferences(bpy.types.AddonPreferences):
+    bl_idname = _PACKAGE
+    __annotations__ = {
+        "source": EnumProperty(name="Learner", description="Where the learner's movement comes from", items=SOURCES),
+        "takes": StringProperty(
+            name="Takes",
+            description="Every run is saved here as it is danced",
+            subtype="DIR_PATH",
+            default=str(Path.home() / "Eightcount takes"),
+        ),
+        "delay": FloatProperty(
+            name="Sensor Delay", description="Seconds by which the sensor lags", min=0, max=1, step=1, update=_typed_in
+        ),
+        "sound_delay": FloatProperty(
+            name="Sound Delay", description="Seconds by which the speakers lag", min=0, max=1, step=1
+        ),
+        "calibrated_for": StringProperty(options={"HIDDEN"}),
+        "vmc_port": IntProperty(
+            name="VMC Port", description="The port that the tracker sends to", default=39539, min=1, max=65535
+        ),
+        "vmc_network": BoolProperty(
+            name="Phone on This Network",
+            description="Receive from other devices too. VMC is not encrypted, so use a network that you trust",
+        ),
+        "host": StringProperty(name="Address", description="Of the machine that runs the bridge", default=LOOPBACK),
+        "port": IntProperty(name="Port", description="The bridge's --port", default=DEFAULT_PORT, min=1, max=65534),
+        "key": StringProperty(name="Key", description="The file that the bridge's --key wrote", subtype="FILE_PATH"),
+        "program": StringProperty(
+            name="Eightcount Command",
+            description="An installed eightcount, which the Kinect needs; leave empty to have it found",
+            subtype="FILE_PATH",
+        ),
+        "k4a": StringProperty(
+            name="Sensor Library",
+            description="k4a, or the Femto Bolt's replacement; leave empty for the usual place",
+            subtype="FILE_PATH",
+        ),
+        "k4abt": StringProperty(
+            name="Body Tracking Library", description="k4abt; leave empty for the usual place", subtype="FILE_PATH"
+        ),
+    }
+
+    def draw(self, context: Any) -> None:
+        self.layout.use_property_split = True
+        for name in ("takes", "vmc_port", "program", "k4a", "k4abt"):
+            self.layout.prop(self, name)
+
+
+def preferences() -> Any:
+    addons = bpy.context.preferences.addons
+    # Imported as a module, and not enabled as an add-on, it has no entry yet.
+    if _PACKAGE not in addons:
+        addons.new().module = _PACKAGE
+    return addons[_PACKAGE].preferences

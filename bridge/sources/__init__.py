@@ -1,0 +1,36 @@
+"""Where a learner's frames come from."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...core.errors import EightcountError
+from ...core.routine import Routine
+from .base import Source
+
+if TYPE_CHECKING:
+    from ..server import Server
+
+
+def open_source(args: Namespace, read: Callable[[Path], Routine], server: "Server", port: int) -> Source:
+    """Each is imported only when it is asked for, since some need packages of their own."""
+    kind, _, detail = args.source.partition(":")
+    match kind.lower(), detail:
+        case "replay", path if path:
+            from .replay import Replay
+
+            return Replay(read(Path(path)))
+        case "vmc", _:
+            from .vmc import Vmc
+
+            return Vmc(detail)
+        case "kinect", path:
+            from .kinect import Kinect
+
+            return Kinect(Path(path) if path else None, args.k4a, args.k4abt)
+        case "zmq", "":
+            from .publisher import Publisher
+
+            return Publisher(server.context, port + 2, server.publish)
+    raise EightcountError(f"there is no source {args.source!r}; use kinect, kinect:FILE.mkv, vmc, zmq or replay:FILE")

@@ -1,0 +1,110 @@
+"""The Azure Kinect, live or from its own recordings. Its calls block, so it has a thread."""
+
+import contextlib
+import queue
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ...core import wire
+from ...core.errors import EightcountError
+from ...core.files import check_readable
+from ...core.formats.trackers import azure
+from ..placement import View
+from ..transport import Stretch
+from .base import Sighting, Source
+
+try:
+    from . import k4a
+except ImportError as error:
+    raise EightcountError(
+        f"the Kinect needs pykinect-azure ({error}): in the project's folder run "
+        '"python run.py setup", or "pip install \'.[kinect]\'"'
+    ) from error
+
+# From the camera's X right, Y down and Z ahead.
+_TO_ROOM = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+_RETRY, _SILENCE = 0.5, 2.0
+
+
+class Kinect(Source):
+    name, jitter = "Azure Kinect", 0.01
+    # The narrow field of view, unbinned.
+    view = View(75, 0.5, 3.86)
+
+    def __init__(self, recording: Path | None, sensor_library: str | None, tracker_library: str | None) -> None:
+        super().__init__()
+        if recording:
+            check_readable(recording, None)
+            # Tracking may be slower than the recording, which then waits for it.
+            self.patience = np.inf
+        k4a.load_libraries(sensor_library, tracker_library, recording is not None)
+        self._recording, self._fault = recording, ""
+        self._sightings: queue.SimpleQueue[Sighting] = queue.SimpleQueue()
+        self.waitable, self._bell = socket.socketpair()
+        self.waitable.setblocking(False)
+        self._closing, self._thread = threading.Event(), threading.Thread(target=self._run, daemon=True)
+
+    def start(self, clock: Callable[[], float]) -> None:
+        super().start(clock)
+        self._thread.start()
+
+    def read(self, now: float, playback: Stretch) -> Iterator[Sighting]:
+        with contextlib.suppress(BlockingIOError):
+            self.waitable.recv(4096)
+        for _ in range(self._sightings.qsize()):
+            yield self._sightings.get()
+
+    def fault(self, now: float) -> str:
+        return self._fault
+
+    def close(self) -> None:
+        self._closing.set()
+        if self._thread.is_alive():
+            self._thread.join(2)
+        self._bell.close()
+        super().close()
+
+    def _run(self) -> None:
+        while not self._closing.is_set():
+            try:
+                with contextlib.ExitStack() as stack:
+                    self._stream(stack)
+            except EOFError:
+                break
+            except EightcountError as error:
+                self._fault = str(error)
+                if self._recording:
+                    self.failure = f"{self._recording}: {error}"
+                    break
+            self._closing.wait(_RETRY)
+        self.ended = True
+
+    def _stream(self, stack: contextlib.ExitStack) -> None:
+        captures = k4a.Recording(stack, self._recording) if self._recording else k4a.Device(stack)
+        offset, heard = wire.Offset(), None
+        for bodies in k4a.track(captures, stack):
+            now = self._clock()
+            heard = now if bodies or heard is None else heard
+            if self._closing.is_set():
+                return
+            if bodies is None:
+                if now - heard > _SILENCE and not self._recording:
+                    raise EightcountError("The Kinect sends no pictures")
+                continue
+            if self._recording and offset.seconds < np.inf:
+                time = bodies.seconds + offset.seconds
+                self._closing.wait(time - now)
+            else:
+                time = offset.local(bodies.seconds, now)
+            self._fault = ""
+            points = bodies.points @ _TO_ROOM / 1000
+            found = {
+                name: azure(np.zeros(1), points[i : i + 1], bodies.levels[i : i + 1])
+                for i, name in enumerate(bodies.ids)
+            }
+            self._sightings.put(Sighting(time, found, None if bodies.up is None else bodies.up @ _TO_ROOM))
+            self._bell.send(b".")
