@@ -24,6 +24,11 @@ def best_of(count: int, run: Callable[[], object], prepare: Callable[[], object]
     return min(times)
 
 
+def megabytes(kind: str) -> float:
+    """Linux only. `getrusage` will not do: a child inherits its parent's peak."""
+    return int(Path("/proc/self/status").read_text().split(f"{kind}:")[1].split()[0]) * 1024 / 1e6
+
+
 def row(*cells: object) -> None:
     print(
         "| " + " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from common import DATA, RIGS, best_of, row
+from common import DATA, RIGS, best_of, megabytes, row
 
 from armatures import planted, played
 from eightcount import addon
@@ -84,11 +84,6 @@ def blender_bake() -> None:
         clear_constraints=True,
         bake_types={"POSE"},
     )
-
-
-def megabytes(kind: str) -> float:
-    """Linux only. `getrusage` will not do: a child inherits its parent's peak."""
-    return int(Path("/proc/self/status").read_text().split(f"{kind}:")[1].split()[0]) * 1024 / 1e6
 
 
 def long_import(path: str) -> None:

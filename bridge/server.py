@@ -29,14 +29,15 @@ class Server:
             raise EightcountError("a bridge that listens beyond this machine needs --key FILE")
         keys = key and _keys(key)
         self.context, self._guard = zmq.Context(), None
-        self._stream, self._requests = self.context.socket(zmq.PUB), self.context.socket(zmq.REP)
+        # Not REP, which after one message without an envelope sends the next reply to the wrong client.
+        self._stream, self._requests = self.context.socket(zmq.PUB), self.context.socket(zmq.ROUTER)
         self._stream.setsockopt(zmq.MAXMSGSIZE, 4096)
         self._requests.setsockopt(zmq.MAXMSGSIZE, MAX_ROUTINE_BYTES)
         self._requests.setsockopt(zmq.RCVHWM, 4)
         if keys:
             self._guard = ThreadAuthenticator(self.context)
             self._guard.start()
-            self._guard.configure_curve_callback(credentials_provider=_Only(keys["client_public"]))
+            self._guard.configure_curve_callback("bridge", _Only(keys["client_public"]))
             for socket in (self._stream, self._requests):
                 socket.curve_server, socket.curve_secretkey, socket.zap_domain = True, keys["bridge_secret"], b"bridge"
         try:
@@ -56,7 +57,9 @@ class Server:
 
     def serve(self, session: Session, stopped: Callable[[], bool]) -> wire.Status:
         """Until the session ends or is stopped. Returns the closing status."""
-        poller, origin, said, next_status, request = zmq.Poller(), time.perf_counter(), "", 0.0, ""
+        poller, origin = zmq.Poller(), time.perf_counter()
+        now = next_status = quiet_until = 0.0
+        said = request = ""
         for waitable in filter(None, (self._requests, session.source.waitable)):
             poller.register(waitable, zmq.POLLIN)
 
@@ -64,16 +67,15 @@ class Server:
             return time.perf_counter() - origin
 
         session.source.start(clock)
-        now = 0.0
         try:
             while not (session.ended or request == "stop" or stopped()):
                 session.step(now)
                 if now >= next_status:
                     status, next_status = session.status(clock()), now + _STATUS_EVERY
                     self.publish(wire.STATUS, wire.encode(status.to_json()))
-                    if status.fault and status.fault != said:
-                        print(status.fault, file=sys.stderr, flush=True)
-                    said = status.fault
+                    if status.fault != said and now >= quiet_until:
+                        said, quiet_until = status.fault, now + 2
+                        print(said, end="\n" * bool(said), file=sys.stderr, flush=True)
                 wait = min(next_status, session.source.due()) - clock()
                 if self._requests in dict(poller.poll(max(int(1000 * wait), 0))):
                     request, next_status = self._answer(session, clock()), 0.0
@@ -87,16 +89,13 @@ class Server:
         return status
 
     def _answer(self, session: Session, now: float) -> str:
+        parts = self._requests.recv_multipart()
+        start = parts.index(b"") + 1 if b"" in parts[:-1] else 1
         try:
-            parts = self._requests.recv_multipart(zmq.NOBLOCK)
-        except zmq.Again:
-            # It was a message without an envelope, which ZeroMQ drops.
-            return ""
-        try:
-            request, reply = carry_out(session, parts, now), session.status(now).to_json()
+            request, reply = carry_out(session, parts[start:], now), session.status(now).to_json()
         except EightcountError as error:
             request, reply = "", {"error": str(error)}
-        self._requests.send(wire.encode(reply))
+        self._requests.send_multipart([*parts[:start], wire.encode(reply)])
         return request
 
 

@@ -17,9 +17,9 @@ bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_defaul
 from bl_ext.user_default.eightcount.addon import live
 from bl_pkg.cli.blender_ext import python_versions_from_wheels
 bpy.ops.eightcount.try_sample()
-while live.tick() and not live.session.frame:
+while live.tick() and not live.session.status.frames:
     time.sleep(0.02)
-print("RESULT", live.session.status, sorted(python_versions_from_wheels(sys.argv[2:])))
+print("RESULT", live.session.status.state, sorted(python_versions_from_wheels(sys.argv[2:])))
 """
 
 
@@ -49,5 +49,5 @@ def test_it_installs_on_both_pythons_and_starts_its_own_bridge(extension, tmp_pa
         text=True,
         timeout=120,
     )
-    assert "RESULT Streaming [(3, 11), (3, 13)]" in done.stdout, done.stderr
+    assert "RESULT playing [(3, 11), (3, 13)]" in done.stdout, done.stderr
     assert not list(tmp_path.glob("extensions/user_default/eightcount/bridge/__pycache__"))

@@ -1,5 +1,6 @@
 """Music and clicks, kept to the bridge's clock."""
 
+import contextlib
 import io
 from typing import Any
 
@@ -76,10 +77,16 @@ class Voice:
         elif handle is None or handle.status != aud.STATUS_PLAYING:
             self._device.lock()
             self._handle = self._device.play(self._sound)
-            self._handle.position = seconds
+            _seek(self._handle, seconds)
             self._device.unlock()
         elif abs(handle.position - seconds) > _DRIFT:
-            handle.position = seconds
+            _seek(handle, seconds)
+
+
+def _seek(handle: Any, seconds: float) -> None:
+    # On a machine without sound, every handle is dead from the start.
+    with contextlib.suppress(aud.error):
+        handle.position = seconds
 
 
 class Band:

@@ -105,8 +105,8 @@ def choose_body(ids: Array, wanted: str | None) -> float:
 
 def same_person(chosen: float, ids: Array, stamps: Array, points: Array) -> Array:
     """Which rows are of the chosen body, under whatever ids the tracker gave it. `points` are `(rows, n, 3)`."""
-    centres, kept = series.medians(points.swapaxes(0, 1)), ids == chosen
-    reach = 0.5 * series.median(np.fmax.reduce(length(points[kept] - centres[kept, None]), 1))
+    kept = ids == chosen
+    reach = 0.2 * series.median(np.fmax.reduce(length(points[kept] - points[kept, :1]), 1))
     steps = np.unique(stamps, return_inverse=True)[1]
     rows = {body: np.flatnonzero(ids == body) for body in np.unique(ids[np.isfinite(ids) & ~kept])[:_MOST_BODIES]}
     # Forward in time and then back, so that each id can lead on to the next.
@@ -115,7 +115,7 @@ def same_person(chosen: float, ids: Array, stamps: Array, points: Array) -> Arra
         own, theirs = np.flatnonzero(kept), rows[body]
         gaps = np.abs(steps[own, None] - steps[theirs[[0, -1]]])
         row, end = divmod(int(gaps.argmin()), 2)
-        close = gaps.min() < 60 and length(centres[own[row]] - centres[theirs[-end]]) < reach
+        close = gaps.min() < 60 and (length(points[own[row]] - points[theirs[-end]]) < reach).any()
         kept[theirs] |= close and not np.isin(steps[theirs], steps[own]).any()
     return kept
 

@@ -1,6 +1,14 @@
-"""Blender and a real bridge process, over real sockets."""
+"""Blender and a real bridge process, over real sockets. The learner is simulated."""
 
+import io
+import os
+import signal
+import socket
+import subprocess
+import sys
 import time
+import wave
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -8,31 +16,49 @@ import pytest
 import zmq
 from numpy.testing import assert_allclose
 
+from bridges import Bridge, clapping, frame_at
 from eightcount.addon import files, live
 from eightcount.addon.avatar import COLOUR, skin_of
+from eightcount.addon.live import sound
 from eightcount.addon.live.process import free_ports
 from eightcount.addon.live.studio import avatar
+from eightcount.addon.preferences import preferences
 from eightcount.core import heat, vec, wire
 from eightcount.core import skeleton as sk
-from eightcount.core.formats import write_routine
+from eightcount.core.errors import EightcountError
+from eightcount.core.formats import read_motion, write_routine
 from eightcount.core.routine import Routine
-from eightcount.core.simulate import Fault, in_room, with_fault
+from eightcount.core.simulate import Fault, in_room, retimed, with_fault
 from support import dance, limb_errors
+from trackers import Phone, free_udp_port
 
-TEACHER = Routine("Dance", dance(1, 4))
+# So quick a tempo keeps the count-in short.
+TEACHER, LONG = Routine("Dance", dance(1, 4), tempo=600), Routine("Long", dance(0, 18), tempo=600)
 LEARNER = Routine("Learner", in_room(with_fault(TEACHER.motion, Fault("left_elbow", 60)), 70))
 
 
-def tick_until(done):
-    deadline = time.monotonic() + 60
+@pytest.fixture(autouse=True)
+def machine(scene, tmp_path):
+    chosen = preferences()
+    for name in chosen.__annotations__:
+        chosen.property_unset(name)
+    chosen.takes, chosen.source, chosen.vmc_port = str(tmp_path / "takes"), "vmc", free_udp_port()
+    return chosen
+
+
+def tick_until(done, meanwhile=lambda: None):
+    """Returns the seconds that it took."""
+    start = time.monotonic()
     while not done():
-        assert time.monotonic() < deadline, live.session.status
+        assert time.monotonic() < start + 60, (live.session.fault, live.session.status)
+        meanwhile()
         live.tick()
         time.sleep(0.02)
+    return time.monotonic() - start
 
 
-def start(routine=TEACHER, learner=LEARNER):
-    live.start(bpy.context, routine, learner)
+def start(routine=LONG):
+    live.start(bpy.context, routine, routine)
     tick_until(lambda: live.session.frame)
     return live.session
 
@@ -43,15 +69,28 @@ def shown():
     return np.array([[bones[name].head for name in sk.SEGMENTS]])
 
 
-def test_the_learners_avatar_is_posed_and_coloured_from_the_stream(scene, tmp_path):
-    for role, routine in (("routine", TEACHER), ("learner", LEARNER)):
+def phone_following(machine, routine, delay=0.0):
+    phone = Phone(machine.vmc_port)
+
+    def send():
+        position = live.session.link.position()
+        calibrating = live.session.status.state == "calibrating"
+        phone.send(clapping(position, delay, 0) if calibrating else frame_at(routine.motion, position - delay))
+
+    return send
+
+
+def test_a_recording_poses_and_colours_the_avatar_and_ends_with_advice(scene, machine, tmp_path):
+    late = replace(LEARNER, motion=retimed(LEARNER.motion, lambda t: t - 1.5, 4.5))
+    for role, routine in (("routine", TEACHER), ("learner", late)):
         write_routine(routine, tmp_path / f"{role}.routine")
         setattr(scene.eightcount, role, str(tmp_path / f"{role}.routine"))
+    machine.source = "replay"
     assert bpy.ops.eightcount.practise() == {"FINISHED"}
     session = live.session
-    tick_until(lambda: not session.streaming)
-    assert (session.status, session.bridge.child.poll() is not None) == ("Finished", True)
-    assert 60 < session.total < 90
+    tick_until(lambda: session.status.final and session.status.state == "waiting")
+    assert 60 < session.status.total < 90
+    assert "straighten your left elbow" in session.status.advice[0]
     assert np.isfinite(session.scores).mean() > 0.5
     assert bpy.context.scene.frame_current == bpy.context.scene.frame_end == 91
     assert (len(scene.objects), scene.frame_end) == (0, 250)
@@ -64,21 +103,95 @@ def test_the_learners_avatar_is_posed_and_coloured_from_the_stream(scene, tmp_pa
         painted = mesh.attributes[COLOUR].data[int(vec.length(places - (x, 0, 1.4)).argmin())].color[:3]
         assert_allclose(painted, heat.linear(colour), atol=0.05)
     bpy.ops.eightcount.stop()
-    assert bpy.context.scene == scene
+    assert (bpy.context.scene, session.bridge.child.poll()) == (scene, 0)
 
 
-def test_a_backlog_is_skipped_and_junk_is_survived():
-    port = free_ports()
+def test_a_new_tracker_is_calibrated_then_counted_in_with_no_key_pressed(machine, tmp_path):
+    live.start(bpy.context, TEACHER)
+    tick_until(lambda: "No tracker is sending VMC" in live.session.fault)
+    tick_until(lambda: live.session.status.final, phone_following(machine, TEACHER, 0.25))
+    assert (machine.calibrated_for, machine.delay) == ("vmc", pytest.approx(0.25, abs=0.06))
+    assert live.session.status.total > 95
+    assert [str(path) for path in (tmp_path / "takes").iterdir()] == [live.session.status.take]
+
+
+def test_a_killed_bridge_is_replaced_and_joins_in_where_the_teacher_is(machine, tmp_path):
+    machine.delay, send = 0, phone_following(machine, LONG)
+    live.start(bpy.context, LONG)
+    session = live.session
+    tick_until(lambda: session.frame and session.frame.position > 1, send)
+    killed, reached = session.status.bridge, session.frame.position
+    session.bridge.child.kill()
+    seconds = tick_until(lambda: session.status.bridge != killed and session.status.take, send)
+    assert session.link.position() == pytest.approx(reached + seconds, abs=0.5)
+    live.stop()
+    first, _ = sorted((tmp_path / "takes").iterdir(), key=os.path.getmtime)
+    assert read_motion(first).duration > reached + LONG.count_in - 0.1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the orphan is watched through /proc")
+def test_a_killed_blender_leaves_no_process():
+    script = """
+import time, bpy
+from eightcount import addon
+addon.register()
+bpy.ops.eightcount.try_sample()
+while not addon.live.session.frame:
+    addon.live.tick()
+print("CHILD", addon.live.session.bridge.child.pid, flush=True)
+time.sleep(60)
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as blender:
+        child = os.pidfd_open(int(next(line for line in blender.stdout if "CHILD" in line).split()[-1]))
+        blender.send_signal(signal.SIGKILL)
+    assert zmq.select([child], [], [], 20)[0]
+
+
+def test_it_finds_a_running_bridge_again_and_uses_its_key(machine, tmp_path):
+    write_routine(LONG, path := tmp_path / "long.routine")
+    machine.source, machine.port, machine.key = "bridge", free_ports(), str(tmp_path / "key")
+    for attempt in range(2):
+        with Bridge("--source", f"replay:{path}", "--wait", "--key", machine.key, port=machine.port) as bridge:
+            while "Streaming" not in bridge.child.stderr.readline():
+                assert bridge.child.poll() is None
+            if not attempt:
+                live.start(bpy.context, LONG)
+            last = live.session.frame
+            tick_until(lambda last=last: live.session.frame is not last and live.session.frame.instant.score > 90)
+        tick_until(lambda: "reconnecting" in live.session.fault)
+
+
+def test_another_machine_is_refused_without_a_key(machine):
+    machine.source, machine.host = "bridge", "127.0.0.2"
+    with pytest.raises(EightcountError, match="needs its key"):
+        live.start(bpy.context, TEACHER)
+
+
+def test_a_bridge_that_cannot_start_says_why(machine):
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as taken:
+        taken.bind(("127.0.0.1", machine.vmc_port))
+        live.start(bpy.context, TEACHER)
+        tick_until(lambda: live.session.ending)
+    assert "VMC cannot be received" in live.session.fault
+    assert live.tick() is None
+
+
+def test_a_backlog_is_skipped_and_junk_is_survived(machine):
+    machine.source, machine.port = "bridge", free_ports()
     with zmq.Context() as context, context.socket(zmq.PUB) as publisher:
-        publisher.bind(wire.address(port))
-        live.start(bpy.context, TEACHER, port)
+        publisher.bind(wire.address(machine.port))
+        live.start(bpy.context, TEACHER)
 
         def send(frame):
             publisher.send_multipart([wire.FRAME, wire.encode_frame(wire.Frame(TEACHER.motion[frame : frame + 1]))])
 
-        tick_until(lambda: send(0) or live.session.frame)
-        publisher.send_multipart([wire.FRAME, b"{not json"])
-        tick_until(lambda: "Skipped" in live.session.status)
+        tick_until(lambda: live.session.frame, lambda: send(0))
+        for topic in (wire.FRAME, wire.STATUS, wire.MODEL):
+            for junk in (b"{not json", b'{"version": 9}', b'{"joints": 1, "position": "a"}', bytes(2 << 20)):
+                publisher.send_multipart([topic, junk])
+                time.sleep(0.02)
+                assert live.tick()
+        assert "Skipped a message" in live.session.link.trouble
         for frame in range(1, 61):
             send(frame)
         time.sleep(0.5)
@@ -87,8 +200,22 @@ def test_a_backlog_is_skipped_and_junk_is_survived():
         assert limb_errors(shown(), TEACHER.motion.positions[60:61]).max() < 1
 
 
+def test_the_playback_follows_the_buttons_the_playhead_and_the_preview_range():
+    session, scene = start(), bpy.context.scene
+    bpy.ops.eightcount.dance()
+    tick_until(lambda: session.status.state == "paused")
+    scene.frame_current = 301
+    tick_until(lambda: session.status.position == 10)
+    scene.use_preview_range, scene.frame_preview_end, scene.frame_preview_start = True, 76, 61
+    scene.eightcount.speed, scene.eightcount.repeat = 1.5, True
+    tick_until(lambda: session.status.position == 2)
+    bpy.ops.eightcount.dance()
+    tick_until(lambda: session.status.run == 3 and session.status.position > 2)
+    assert (session.status.speed, 61 <= scene.frame_current < 100) == (1.5, True)
+
+
 def test_the_stream_outlasts_a_rename_and_an_undo():
-    session = start(long := Routine("Long", dance(0, 18)), long)
+    session = start()
     bpy.ops.ed.undo_push()
     avatar("learner").name = "Someone"
     bpy.ops.ed.undo_push()
@@ -96,29 +223,44 @@ def test_the_stream_outlasts_a_rename_and_an_undo():
         interfere()
         last = session.frame
         tick_until(lambda last=last: session.frame is not last)
-        assert session.status == "Streaming"
+        assert session.fault == ""
 
 
 @pytest.mark.parametrize(
-    ("interfere", "status"),
+    ("interfere", "reason"),
     [
         (lambda: bpy.data.objects.remove(avatar("learner")), "avatar is gone"),
-        (lambda: live.session.bridge.child.kill(), "bridge stopped"),
+        (lambda: bpy.data.scenes.remove(bpy.context.scene), "scene is gone"),
         (files.start_afresh, "Stopped"),
         (lambda: bpy.ops.eightcount.stop(), "Stopped"),
     ],
 )
-def test_it_stops_cleanly_and_leaves_no_process(interfere, status):
-    session = start(long := Routine("Long", dance(0, 18)), long)
+def test_it_stops_cleanly_and_leaves_no_process(interfere, reason):
+    session = start()
     interfere()
-    tick_until(lambda: not session.streaming)
-    assert status in session.status
-    assert session.bridge.child.poll() is not None
+    tick_until(lambda: session.ending)
+    assert reason in session.ending
+    assert session.bridge.child.poll() == 0
     assert live.tick() is None
 
 
 def test_starting_again_replaces_the_avatars():
-    start()
+    start(TEACHER)
     counts = len(bpy.data.objects), len(bpy.data.meshes), len(bpy.data.actions)
-    start()
+    start(TEACHER)
     assert (len(bpy.data.objects), len(bpy.data.meshes), len(bpy.data.actions)) == counts
+
+
+@pytest.mark.parametrize("speed", [0.25, 0.7, 1, 1.5])
+def test_slowed_music_keeps_its_pitch(speed):
+    with wave.open(file := io.BytesIO(), "wb") as tone:
+        tone.setparams((1, 2, 8000, 0, "NONE", ""))
+        tone.writeframes((9000 * np.sin(2 * np.pi * 440 * np.arange(80_000) / 8000)).astype("<i2").tobytes())
+    samples = sound.decode(file.getvalue(), speed, 4)[:, 0]
+    assert len(samples) / sound.RATE == pytest.approx(4 / speed, rel=0.15)
+    assert np.abs(np.fft.rfft(samples[: sound.RATE])).argmax() == pytest.approx(440, abs=2)
+
+
+def test_a_playlist_is_not_music(tmp_path):
+    with pytest.raises(EightcountError, match="not a sound file"):
+        sound.decode(f"ffconcat version 1.0\nfile {tmp_path}/other.wav\n".encode(), 1, 1)

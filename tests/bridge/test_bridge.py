@@ -138,7 +138,7 @@ def test_with_a_key_it_serves_only_its_holder(replay, tmp_path):
 
 def test_the_manuals_example_publishes_a_skeleton():
     example = re.search(r"```python\n(.*?)```", (ROOT / "docs/bridge.md").read_text("utf-8"), re.S)[1]
-    assert len(example.splitlines()) <= 10
+    assert len(list(filter(None, example.splitlines()))) <= 10
     with Bridge("--source", "zmq") as bridge:
         sender = subprocess.Popen([sys.executable, "-c", example.replace("5860", str(bridge.port + 2))])
         try:

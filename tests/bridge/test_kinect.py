@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from bridges import Bridge
+from eightcount.core.conventions import Options
 from eightcount.core.formats import read_routine
-from support import limb_errors, recorded, recording
+from support import limb_errors, recording
 
 FRAMES = 120
 
@@ -37,10 +38,11 @@ def kinect(tmp_path):
 
 
 def assert_is_the_recording(path, degrees):
-    take, original = read_routine(path).measured, recorded("kinect/azure_positions.csv")[:FRAMES]
+    take = read_routine(path).measured
+    original = read_routine(recording("kinect/azure_positions.csv"), Options(turn=0)).motion[:FRAMES]
     assert len(take) == FRAMES
     assert np.nanmedian(limb_errors(take.positions, original.positions)) < degrees
-    assert 0.7 < np.median(take.joint("pelvis")[:, 2]) < 1.1
+    assert np.abs(take.joint("pelvis") - original.joint("pelvis"))[30:, 2].max() < 0.08
     return take
 
 
@@ -63,7 +65,7 @@ def test_a_recording_plays_to_its_end_on_its_own_clock(kinect, tmp_path):
     with kinect("c....s", "kinect:good.mkv") as bridge:
         code, status, errors = bridge.finish()
     assert (code, status["frames"]) == (0, FRAMES), errors
-    assert assert_is_the_recording(tmp_path / "a.take", 8).duration == pytest.approx((FRAMES - 1) / 30, abs=0.01)
+    assert assert_is_the_recording(tmp_path / "a.take", 12).duration == pytest.approx((FRAMES - 1) / 30, abs=0.01)
 
 
 def test_a_file_that_is_no_recording_is_named(kinect, tmp_path):

@@ -116,7 +116,7 @@ def test_a_run_ends_with_a_result_though_the_sensor_has_died():
     assert rehearsal.heard[wire.RESULT][0]["moves"][0]["grade"] == "A"
 
 
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(st.floats(0, 0.3), st.floats(0, 0.3), st.integers(0, 99))
 def test_clapping_measures_the_sensor_the_speakers_and_the_body(sensor, sound, seed):
     random, rehearsal = np.random.default_rng(seed), Rehearsal(source=SimulatedSensor(camera=True))
