@@ -40,11 +40,11 @@ def skin_of(armature: Any) -> Any | None:
     )
 
 
-def paint(skin: Any, colours: Array) -> None:
-    """`(vertices, 3)` sRGB."""
+def paint(skin: Any, colours: Array, rows: Array | None = None) -> None:
+    """`(n, 3)` sRGB: one for each vertex, or with the row of each vertex given."""
     values = np.ones((len(colours), 4), np.float32)
     values[:, :3] = heat.linear(colours)
-    skin.data.attributes[COLOUR].data.foreach_set("color", values.ravel())
+    skin.data.attributes[COLOUR].data.foreach_set("color", (values if rows is None else values.take(rows, 0)).ravel())
     skin.data.update_tag()
 
 

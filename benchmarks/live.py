@@ -52,11 +52,11 @@ def watch(rate: int, poll: float, folder: str) -> tuple[np.ndarray, ...]:
     with Bridge("--source", "zmq", "--routine", path, "--takes", folder) as bridge:
         bridge.until("status")
         bridge.stream.close()
-        chosen, spawn = preferences(), multiprocessing.get_context("spawn")
+        chosen, fork = preferences(), multiprocessing.get_context("fork")
         chosen.source, chosen.port, chosen.delay = "bridge", bridge.port, 0
         live.start(bpy.context, sample())
-        stamps, rows = spawn.Array("d", 50), []
-        (sender := spawn.Process(target=send, args=(bridge.port + 2, rate, stamps))).start()
+        stamps, rows = fork.Array("d", 50), []
+        (sender := fork.Process(target=send, args=(bridge.port + 2, rate, stamps))).start()
         while sender.is_alive():
             # Waiting on the socket itself leaves out the wait for the next tick.
             time.sleep(poll) if poll else live.session.link._stream.poll(100)
@@ -128,9 +128,7 @@ def jitter() -> None:
     rehearsal = Rehearsal(source=Replay(Routine("", motion)))
     rehearsal.ask("start")
     rehearsal.run(motion.duration + 0.1)
-    row(
-        "A real Azure Kinect: share of jitter left, frames of lag", *jitter_and_lag(motion.positions, rehearsal.shown())
-    )
+    row("A real Kinect: share of jitter left, frames of lag", *jitter_and_lag(motion.positions, rehearsal.shown()))
 
 
 if __name__ == "__main__":

@@ -54,6 +54,10 @@ class Attempt:
         self._records += record
         return self._scorer.add(time, measured.positions[0], measured.confidence[0])
 
+    def settle(self) -> None:
+        if self._scorer:
+            self._scorer.settle()
+
     def conclude(self, worker: Executor) -> None:
         """Score the take as a file of it would be scored, which takes too long to do between frames."""
         if self.result is None and self._routine and self._records:

@@ -122,6 +122,9 @@ class Session:
         frame = wire.Frame(tracked[1], self._routine and instant, attempt.facing if attempt else 0.0, position)
         self._publish(wire.FRAME, wire.encode_frame(frame))
         self._frames += 1
+        self._tracker.survey.refine()
+        if attempt:
+            attempt.settle()
 
     def close(self) -> None:
         """Finish the take and its score."""

@@ -80,7 +80,7 @@ class Motion:
     @property
     def rate(self) -> float:
         """Frames per second; a lone frame counts as 30."""
-        return 1 / series.median(np.diff(self.times), 1 / 30)
+        return 1 / series.median(np.diff(self.times)) if len(self) > 1 else 30.0
 
     @property
     def seen(self) -> Array:

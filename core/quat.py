@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from .vec import Array, X, Y, cross, dot, join, length, reject, unit
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
+_AXES = np.eye(3)
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 
 
@@ -129,7 +130,7 @@ def to_euler(q: Array, order: str) -> Array:
 
 
 def to_matrix(q: Array) -> Array:
-    return np.swapaxes(rotate(q[..., None, :], np.eye(3)), -1, -2)
+    return np.swapaxes(rotate(q[..., None, :], _AXES), -1, -2)
 
 
 def from_matrix(matrix: Array) -> Array:

@@ -55,6 +55,8 @@ def sampler(count: int, places: Array) -> Callable[[Array], Array]:
 
 def fill(values: Array) -> Array:
     """Bridge NaN gaps with straight lines and hold the ends. A column with no value stays NaN."""
+    if len(values) < 2:
+        return values
     missing = np.isnan(values).reshape(len(values), -1)
     columns = np.flatnonzero(missing.any(0) & ~missing.all(0))
     if not len(columns):

@@ -18,7 +18,12 @@ class Puppet:
     def __init__(self, body: Mannequin) -> None:
         armature = studio.add_learner(body)
         self._target, self._bones = target_of(armature, {}), armature.pose.bones.keys()
-        self._weights, self._ink = heat.heat_weights(body), body.ink
+        # Most vertices are coloured just as many others are, so each kind is worked out once.
+        kinds, self._kind = np.unique(
+            np.rint(32 * np.c_[heat.heat_weights(body), body.ink]), axis=0, return_inverse=True
+        )
+        self._weights = (kinds[:, :-1] / kinds[:, :-1].sum(1, keepdims=True)).astype(np.float32)
+        self._ink = kinds[:, -1] / 32
         self._errors: Array = NOTHING.errors
         self._spot: Array | None = None
         self._size, self._frames = 1.0, 0
@@ -30,7 +35,7 @@ class Puppet:
         if not (
             armature
             and skin
-            and len(skin.data.vertices) == len(self._ink)
+            and len(skin.data.vertices) == len(self._kind)
             and armature.pose.bones.keys() == self._bones
         ):
             raise EightcountError("Stopped: the learner's avatar is gone or changed")
@@ -45,5 +50,5 @@ class Puppet:
         set_pose(armature, self._target.pose(body, hold_feet=False, size=self._size))
         errors = (frame.instant or NOTHING).errors
         if not np.array_equal(errors, self._errors, equal_nan=True):
-            paint(skin, heat.inked(heat.skin_colours(self._weights, errors), self._ink))
+            paint(skin, heat.inked(heat.skin_colours(self._weights, errors), self._ink), self._kind.ravel())
             self._errors = errors

@@ -22,7 +22,7 @@ class Survey:
         self._live, self._camera = live, camera
         self._frames: list[Motion] = []
         self._up: Array | None = None
-        self._turn = quat.IDENTITY
+        self._turn, self._stale = quat.IDENTITY, False
         self.floor, self.size = 0.0, 1.0
         self.lengths = np.full(len(sk.JOINTS), np.nan)
 
@@ -35,6 +35,16 @@ class Survey:
         if len(frames) >= (_ENOUGH if dancing else _MOST) or (frames and body.times[0] - frames[-1].times[0] < _EVERY):
             return
         frames.append(body)
+        self._stale = True
+        if len(frames) == 1:
+            self.refine()
+
+    def refine(self) -> None:
+        """Take the frames that were added into account. It is slow, so it is for the time between frames."""
+        frames = self._frames
+        if not self._stale:
+            return
+        self._stale = False
         times, positions, confidence = map(np.concatenate, zip(*((f.times, f.positions, f.confidence) for f in frames)))
         sample = Motion(times, positions, confidence)
         self.lengths = replace(sample, positions=sample.seen).lengths()

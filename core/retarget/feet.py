@@ -9,6 +9,7 @@ from ..motion import Motion
 from ..vec import Array, X, Z, cross, dot, length, otherwise, reject, smoothstep, unit
 from .contacts import Contacts, find_contacts
 
+_STANDING = sk.centre(sk.REST, sk.HIPS)
 _FOOT_GIVE = 4
 """How many times further a foot may turn than a leg, for the same harm; half as far with its heel down."""
 _RELEASE = 0.25
@@ -39,7 +40,7 @@ class Legs:
         """`(frames, 3)` positions of the pelvis bone. To hold the feet, the legs in `turns` are changed in place."""
         scale = self._size / size
         source = otherwise(sk.centre(motion.positions, sk.HIPS), motion.positions[:, sk.PELVIS])
-        source = otherwise(series.fill(source), size * sk.centre(sk.REST, sk.HIPS))
+        source = otherwise(series.fill(source), size * _STANDING)
         hips = quat.rotate(turns[:, sk.PELVIS, None], self._hips)
         root = self._origin + scale * source - hips.mean(1)
         if not hold or np.isnan(motion.positions[:, sk.ANKLES]).all():

@@ -18,6 +18,8 @@ from .feet import Legs
 from .pose import Pose
 
 _TWISTING = np.r_[sk.UPPER, sk.ELBOWS]
+_TWIST_BASES, _TWISTED = np.r_[sk.LIMB_BASE, sk.ELBOWS], np.r_[sk.UPPER, sk.WRISTS]
+_TWIST_AXES = np.r_[sk.LIMB_AXIS, sk.LIMB_AXIS[:2]]
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Target:
         self._legs = Legs(points, rest, np.zeros(3) if origin is None else origin)
         self._in_spine = self._find_spine()
         self._twisters = self._find_twisters(points)
+        self._twisting = self._twist_axes()
         self._fingers = {
             FINGER_JOINTS.index(joint): (bones[joint], quat.rotate(rig.rotations[bones[joint]], axis))
             for joint, axis in finger_axes(rig, bones).items()
@@ -66,7 +69,7 @@ class Target:
         """
         rotations = rotations_of(motion)
         segments = quat.multiply(rotations, self._from_rest)
-        root = self._legs.place(motion, segments, np.nan_to_num(size or motion.size(), nan=1.0), hold_feet)
+        root = self._legs.place(motion, segments, size or np.nan_to_num(motion.size(), nan=1.0), hold_feet)
         turns = {int(bone): segments[:, segment] for segment, bone in enumerate(self._segment_bones) if bone >= 0}
         for above, follower in self._in_spine:
             turns[follower.bone] = quat.blend(segments[:, above], segments[:, follower.segment], follower.share)
@@ -118,26 +121,28 @@ class Target:
                 out.append(_Follower(start, segment, 0.5))
         return out
 
-    def _twist(self, segments: Array, rotations: Array) -> dict[int, Array]:
-        if not self._twisters:
-            return {}
-        axes = np.r_[sk.LIMB_AXIS, sk.LIMB_AXIS[:2]]
-        joints = quat.relative(rotations[:, np.r_[sk.LIMB_BASE, sk.ELBOWS]], rotations[:, np.r_[sk.UPPER, sk.WRISTS]])
-        angles = quat.twist(joints, axes)
-        # Near half a turn, or with the limb swung right over, the twist's sign is arbitrary: let it fade.
-        swung = np.hypot(joints[..., 0], dot(joints[..., 1:], axes))
-        angles *= smoothstep(np.degrees(np.abs(angles)), 180, 130) * smoothstep(swung, 0.1, 0.4)
-        columns = [int(np.argmax(twister.segment == _TWISTING)) for twister in self._twisters]
-        own = _TWISTING[columns]
-        about = quat.rotate(quat.inverse(self._from_rest[own]), axes[columns])
+    def _twist_axes(self) -> tuple[Array, Array]:
+        """For each twister, its column in `_TWISTING`, and the line that it turns about at rest."""
+        columns = np.array([np.argmax(twister.segment == _TWISTING) for twister in self._twisters], int)
+        about = quat.rotate(quat.inverse(self._from_rest[_TWISTING[columns]]), _TWIST_AXES[columns])
         for i, twister in enumerate(self._twisters):
             # A bone in the chain turns about the line to the wrist, which then stays in place.
             if twister.segment in sk.ELBOWS:
                 wrist = int(self._segment_bones[sk.WRISTS[int(twister.segment == sk.ELBOWS[1])]])
                 if twister.bone in self.rig.path(wrist) and self.rig.distance(twister.bone, wrist) > 0:
                     about[i] = unit(self.rig.heads[wrist] - self.rig.heads[twister.bone])
-        shares = np.array([twister.share for twister in self._twisters])
-        turns = quat.multiply(segments[:, own], quat.about(about, angles[:, columns] * shares))
+        return columns, about
+
+    def _twist(self, segments: Array, rotations: Array) -> dict[int, Array]:
+        if not self._twisters:
+            return {}
+        joints = quat.relative(rotations[:, _TWIST_BASES], rotations[:, _TWISTED])
+        angles = quat.twist(joints, _TWIST_AXES)
+        # Near half a turn, or with the limb swung right over, the twist's sign is arbitrary: let it fade.
+        swung = np.hypot(joints[..., 0], dot(joints[..., 1:], _TWIST_AXES))
+        angles *= smoothstep(np.degrees(np.abs(angles)), 180, 130) * smoothstep(swung, 0.1, 0.4)
+        (columns, about), shares = self._twisting, [twister.share for twister in self._twisters]
+        turns = quat.multiply(segments[:, _TWISTING[columns]], quat.about(about, angles[:, columns] * shares))
         return {twister.bone: turns[:, i] for i, twister in enumerate(self._twisters)}
 
     def _curl(self, fingers: Array, segments: Array, rotations: Array) -> dict[int, Array]:

@@ -69,7 +69,7 @@ class LiveScorer:
         self._history: list[tuple[Track, Track, Array, Array]] = []
         self._lengths = np.full((1, 8), np.nan)
         self._doubt = self._teacher_doubt = sensor.doubt_of(routine.motion, self._teacher)
-        self._stride, self._size = 1, 1.0
+        self._stride, self._size, self._unsettled = 1, 1.0, False
         self._bias = np.zeros((3, len(JUDGED), 4))
         self._readings = np.full((1, *self._bias.shape), np.nan)
         self._costs, self._drift = np.zeros(len(_OFFSETS)), np.zeros((len(_OFFSETS), 5, 6))
@@ -109,6 +109,7 @@ class LiveScorer:
         return self._instant
 
     def _step(self, frame: int, place: float, body: Array) -> tuple[Instant, tuple[float, ...]]:
+        self.settle()
         settings = self._settings
         self._soles.append(float(sole_heights(body, self._size)[0]))
         jump = self._soles[-1] - np.fmin.reduce(self._soles)
@@ -173,8 +174,15 @@ class LiveScorer:
             if len(self._history) == _KEPT:
                 self._history, self._stride = self._history[::2], 2 * self._stride
         self._steps += 1
-        if self._steps & (self._steps - 1) and self._steps % (4 * RATE):
+        self._unsettled = not (self._steps & (self._steps - 1) and self._steps % (4 * RATE))
+        if self._steps == 1:
+            self.settle()
+
+    def settle(self) -> None:
+        """Do now, between frames, the occasional slow work that would otherwise hold up the next."""
+        if not self._unsettled:
             return
+        self._unsettled = False
         teachers, learners, bodies, lengths = zip(*self._history)
         self._doubt = np.hypot(self._teacher_doubt, sensor.wander(np.concatenate(lengths)))
         seen = Motion.of(np.arange(len(bodies)), np.concatenate(bodies))
