@@ -39,6 +39,11 @@ def curves_of(action: Any) -> list[Any]:
     ]
 
 
+def strips(scene: Any) -> Any:
+    editor = scene.sequence_editor or scene.sequence_editor_create()
+    return editor.strips if _SLOTS else editor.sequences
+
+
 def node_tree(owner: Any) -> Any:
     """Of a new material or world."""
     if bpy.app.version < (5, 0):

@@ -38,7 +38,7 @@ class EIGHTCOUNT_PT_practice(_Panel):
         for name in _SOURCE_FIELDS.get(machine.source, ()):
             setup.prop(chosen if name == "learner" else machine, name)
         column = layout.column()
-        for name in ("speed", "repeat", "mirrored"):
+        for name in ("passage",) * (not setup.enabled) + ("speed", "repeat", "mirrored"):
             column.prop(chosen, name)
         row = layout.row(align=True)
         row.scale_y = 1.4

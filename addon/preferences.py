@@ -42,8 +42,8 @@ class EightcountPreferences(bpy.types.AddonPreferences):
             name="VMC Port", description="The port that the tracker sends to", default=39539, min=1, max=65535
         ),
         "vmc_network": BoolProperty(
-            name="Phone on This Network",
-            description="Receive from other devices too. VMC is not encrypted, so use a network that you trust",
+            name="From a Phone",
+            description="Receive from other devices on this network too. VMC is not encrypted, so use a network that you trust",
         ),
         "host": StringProperty(name="Address", description="Of the machine that runs the bridge", default=LOOPBACK),
         "port": IntProperty(name="Port", description="The bridge's --port", default=DEFAULT_PORT, min=1, max=65534),

@@ -1,11 +1,14 @@
 """What the add-on keeps in a .blend: an armature's bone map, and a scene's practice files."""
 
+from functools import lru_cache
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
 from ..core.rigs.mapping import MAPPABLE
+from ..core.routine import Routine
+from . import live
 from .armature import active_armature, save_bones, saved_bones
 
 # Before 4.5 a path property takes relative paths without being told to.
@@ -28,6 +31,18 @@ class EightcountBoneMap(bpy.types.PropertyGroup):
     """The active armature's bone map, as fields to edit. It stores nothing itself."""
 
     __annotations__ = {joint: _bone_field(joint) for joint in MAPPABLE}
+
+
+# The cache keeps the strings alive, which Blender points to and does not copy.
+@lru_cache(4)
+def _passages(routine: Routine | None) -> list[tuple[str, str, str]]:
+    names = ["Whole Routine", *(move.name for move in (routine.passages() if routine else ()))]
+    return [(str(number), name, "") for number, name in enumerate(names)]
+
+
+def _choose_passage(_: Any, number: int) -> None:
+    if live.session:
+        live.session.passage = number
 
 
 class EightcountPractice(bpy.types.PropertyGroup):
@@ -53,14 +68,22 @@ class EightcountPractice(bpy.types.PropertyGroup):
             step=5,
             options=set(),
         ),
-        "repeat": BoolProperty(name="Repeat", description="Count in again at the end, or at the preview range's end"),
+        "passage": EnumProperty(
+            name="Passage",
+            description="What to dance",
+            items=lambda self, context: _passages(live.session and live.session.routine),
+            get=lambda _: live.session.passage if live.session else 0,
+            set=_choose_passage,
+            options=set(),
+        ),
+        "repeat": BoolProperty(name="Repeat", description="Count in again at the end"),
         "mirrored": BoolProperty(name="Mirror Image", description="The learner follows the teacher as in a mirror"),
         "bones": PointerProperty(type=EightcountBoneMap),
         "home": PointerProperty(type=bpy.types.Scene, description="The scene to go back to from the studio"),
     }
 
     def copy_from(self, other: Any) -> None:
-        for name in self.__annotations__.keys() - {"bones", "home"}:
+        for name in self.__annotations__.keys() - {"bones", "home", "passage"}:
             setattr(self, name, getattr(other, name))
 
 

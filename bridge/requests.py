@@ -9,7 +9,7 @@ from ..core.formats import routine_file
 from ..core.scoring import Settings
 from .session import Session
 
-REQUESTS = ("status", "load", "start", "pause", "seek", "loop", "speed", "calibrate", "record", "stop")
+REQUESTS = ("status", "load", "start", "pause", "seek", "nudge", "loop", "speed", "calibrate", "record", "stop")
 MAX_ROUTINE_BYTES = 256 << 20
 
 
@@ -39,6 +39,8 @@ def carry_out(session: Session, parts: list[bytes], now: float) -> str:
             transport.pause(now)
         case "seek":
             transport.seek(now, number("position", 0, longest))
+        case "nudge":
+            session.nudge(now, number("seconds", -1, 1))
         case "loop":
             start = number("start", 0, longest, 0)
             end = number("end", min(start + 0.2, longest), longest, longest)

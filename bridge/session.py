@@ -73,6 +73,12 @@ class Session:
         self.transport.stop(now, self.transport.passage[0])
         self._tracker.start_over()
 
+    def nudge(self, now: float, seconds: float) -> None:
+        if self._calibrating is None:
+            self.transport.nudge(now, seconds)
+        else:
+            self._calibrating -= seconds
+
     def record(self, now: float, on: bool) -> None:
         """A take is a whole run, so a change begins a new one."""
         if on != self._recording and self.transport.current.run:
@@ -165,9 +171,10 @@ class Session:
             routine=self._routine.fingerprint if self._routine else "",
             mirrored=bool(self._settings.mirrored),
             state=state if self._calibrating is None else "calibrating",
-            run=attempt.run.number if attempt else 0,
+            run=self.transport.runs,
             position=stretch.position_at(now) if self._calibrating is None else now - self._calibrating,
             start=stretch.run.start if stretch.run else self.transport.passage[0],
+            cue=stretch.cue,
             speed=self.transport.speed,
             take=str(attempt.recorder.path) if attempt and attempt.recorder and attempt.recorder.started else "",
             total=total,
@@ -193,6 +200,9 @@ class Session:
             return
         self._leave()
         if stretch.run is not None:
+            if not self.source.live:
+                # A replay jumps to the new place, which is neither a flip nor another person.
+                self._tracker = Tracker(self.source)
             title = self._routine.name if self._routine else ""
             path = self.take_path(title) if self.take_path and self._recording else None
             self._attempt = Attempt(stretch.run, self._routine, self._settings, path)

@@ -1,7 +1,7 @@
 """The playback's clock: where in the routine it was at any recent moment."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,6 +31,8 @@ class Stretch:
     position: float
     run: Run | None = None
     playing: bool = False
+    cue: float = 0.0
+    """The position that a count-in leads to."""
 
     def position_at(self, time: float) -> float:
         return self.position + ((time - self.time) * self.run.speed if self.run and self.playing else 0)
@@ -41,7 +43,7 @@ class Transport:
 
     def __init__(self, limit: float | None) -> None:
         """With a `limit` it plays on to there, past the end of the passage, and the recording with it."""
-        self._limit, self._runs = limit, 0
+        self._limit, self.runs = limit, 0
         # A frame that the sensor delayed belongs to the stretch in which it was danced.
         self._stretches = deque([Stretch(-np.inf, 0.0)], maxlen=64)
         self.passage, self.repeat, self.speed, self.count_in = (0.0, np.inf), False, 1.0, 0.0
@@ -59,11 +61,15 @@ class Transport:
         if position is not None or current.run is None:
             self._begin(now, current.position if position is None else position, self.count_in)
         elif not current.playing:
-            resumed = max(current.position, current.run.start) - self.count_in
-            self._stretches.append(Stretch(now, resumed, current.run, True))
+            cue = max(current.position, current.cue)
+            self._stretches.append(Stretch(now, cue - self.count_in, current.run, True, cue))
 
     def pause(self, now: float) -> None:
-        self._stretches.append(Stretch(now, self.current.position_at(now), self.current.run))
+        self._stretches.append(replace(self.current, time=now, position=self.current.position_at(now), playing=False))
+
+    def nudge(self, now: float, seconds: float) -> None:
+        """Fall in with a player that is slightly ahead, within the same run."""
+        self._stretches.append(replace(self.current, time=now, position=self.current.position_at(now) + seconds))
 
     def stop(self, now: float, position: float) -> None:
         self._stretches.append(Stretch(now, position))
@@ -101,6 +107,6 @@ class Transport:
 
     def _begin(self, now: float, position: float, count_in: float) -> None:
         start, end = self.passage
-        self._runs += 1
-        run = Run(self._runs, position if start <= position < end - 0.01 else start, end, self.speed)
-        self._stretches.append(Stretch(now, run.start - count_in, run, True))
+        self.runs += 1
+        run = Run(self.runs, position if start <= position < end - 0.01 else start, end, self.speed)
+        self._stretches.append(Stretch(now, run.start - count_in, run, True, run.start))

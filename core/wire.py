@@ -80,6 +80,7 @@ class Status:
     run: int = 0
     position: float = 0.0
     start: float = 0.0
+    cue: float = 0.0
     speed: float = 1.0
     take: str = ""
     total: float = np.nan

@@ -14,7 +14,7 @@ ALLOWED = {
     "core": {"numpy", "c3d"},
     "sample_scenes": {"numpy", "core"},
     "bridge": {"numpy", "zmq", "pythonosc", "pykinect_azure", "core"},
-    "addon": {"numpy", "zmq", "av", "aud", "core", "sample_scenes", *BLENDER},
+    "addon": {"numpy", "zmq", "av", "core", "sample_scenes", *BLENDER},
     "cli": {"core", "bridge", "addon", "sample_scenes"},
 }
 

@@ -91,9 +91,7 @@ class EIGHTCOUNT_OT_dance(_Connected):
     bl_label = "Dance"
 
     def run(self, context: Any) -> str:
-        if context.screen and context.screen.is_animation_playing:
-            bpy.ops.screen.animation_cancel(restore_frame=False)
-        elif live.session:
+        if live.session:
             live.session.dance()
         return ""
 

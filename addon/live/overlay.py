@@ -28,10 +28,18 @@ def draw_overlay(session: Practice) -> None:
             under.z = armature.matrix_world.translation.z - 0.22
             if point := location_3d_to_region_2d(context.region, context.region_data, under):
                 labels.append((name, point.x, point.y))
-    area, time = _free_area(context), (context.scene.frame_current - context.scene.frame_start) / studio.RATE
+    area, time = _free_area(context), studio.seconds(context.scene.frame_current)
     score = frame.instant.score if frame and frame.instant and status.state == "playing" and status.rate else np.nan
     total = status.total if np.isfinite(status.total) else None
-    moment = Moment(time, score, session.scores, total, labels, session.link.model, status.grades)
+    moment = Moment(
+        min(max(time, 0), session.routine.motion.duration),
+        score,
+        session.scores,
+        total,
+        labels,
+        session.link.model,
+        status.grades,
+    )
     _hud(session.routine).draw(area, moment)
     _speak(session, area)
 
@@ -46,8 +54,8 @@ def _speak(session: Practice, area: Box) -> None:
         cards.banner(area, "Now clap as the discs meet" if by_eye else "Clap on every click, with wide arms")
         if by_eye:
             cards.hands(area, abs(np.sin(np.pi * (position - calibration.SEEN[0]) / calibration.PERIOD)))
-    elif status.state == "playing" and position < status.start:
-        count = routine.count_at(position) or int(np.ceil((status.start - position) / routine.beat))
+    elif status.state == "playing" and position < status.cue:
+        count = routine.count_at(position) or int(np.ceil((status.cue - position) / routine.beat))
         last = [f"Last time: {_verdict(status.last_total)}", status.advice[0]] if status.advice else []
         cards.banner(area, str(count), last, size=90)
     elif status.state == "playing":

@@ -1,42 +1,90 @@
-"""Keeping Blender's timeline and the bridge's playback together, whichever of them the user moves."""
+"""Keeping Blender's playback and the bridge's on one clock, whichever of them is started, stopped or moved."""
 
+import time
 from typing import Any
 
 import bpy
 
+from ...core.routine import Routine
+from . import studio
 from .link import Link
-from .studio import RATE
 
-_ADRIFT = 0.2
+_JUMP = 0.6
+"""Seconds apart that are no drift: the user has moved the playhead."""
+_IN_STEP, _WATCH = 0.025, 0.7
 
 
 class Playhead:
-    """The bridge leads, except while Blender's own playback runs or its playhead is dragged."""
+    """While Blender plays, its sound is what the learner goes by, so the bridge is nudged to follow it."""
 
     def __init__(self) -> None:
         self._shown: int | None = None
-        self._leading = False
+        self._playing, self._stretch = False, ()
+        self._lead, self._watched, self._stopped = -_JUMP, 0.0, 0.0
 
-    def sync(self, scene: Any, link: Link, duration: float) -> None:
-        status, position = link.status, link.position()
-        here = min(max((scene.frame_current - scene.frame_start) / RATE, 0), duration)
-        screens = [window.screen for window in bpy.context.window_manager.windows if window.scene == scene]
-        dragged = any(screen.is_scrubbing for screen in screens)
-        playing = not dragged and any(screen.is_animation_playing for screen in screens)
+    def sync(self, scene: Any, link: Link, routine: Routine) -> None:
         if not link.settled:
             return
-        if playing:
-            if status.state == "paused" and abs(here - position) < _ADRIFT:
-                link.ask("start")
-            elif status.state != "playing" or abs(here - position) > _ADRIFT:
-                link.ask("start", position=here)
-        elif self._leading or (dragged and status.state == "playing"):
+        status, window = link.status, _window(scene)
+        moving, pace = status.state in ("playing", "calibrating"), studio.RATE * status.speed
+        origin, scale = (0, pace) if status.state == "calibrating" else (studio.ORIGIN, studio.RATE)
+        due = origin + scale * link.position()
+        here = min(max(studio.seconds(scene.frame_current), 0), routine.motion.duration)
+        dragged = bool(window and window.screen.is_scrubbing)
+        playing = bool(window and window.screen.is_animation_playing and not dragged)
+        # Sound that has just been stopped can still move the playhead on by a frame.
+        moved = self._shown not in (None, scene.frame_current) and time.perf_counter() - self._stopped > 0.5
+        stretch, self._stretch = self._stretch, (status.bridge, status.run, status.state)
+        # Blender would go back to the start by itself, a moment before the bridge says whether it should.
+        wanted = moving and window is not None and due < scene.frame_end - 0.2 * pace
+
+        if playing and not self._playing and not moving:
+            link.ask("start", count_in=routine.count_in)
+            self._playing = True
+        elif moving and window and (dragged or (self._playing and not playing and wanted)):
             link.ask("pause")
-        elif self._shown not in (None, scene.frame_current) and status.state in ("waiting", "paused"):
+            self._playing = False
+        elif not (moving or playing or self._playing) and moved:
             link.ask("seek", position=here)
+        elif playing and self._playing and wanted and stretch == self._stretch:
+            self._follow(link, (scene.frame_current - due) / pace, pace, scale, here)
         elif not dragged:
-            position = status.start if status.state == "calibrating" else position
-            frame = scene.frame_start + round(min(max(position, 0), duration) * RATE)
-            if frame != scene.frame_current:
-                scene.frame_current = frame
-        self._leading, self._shown = playing, scene.frame_current
+            if playing and not wanted:
+                _operate(window, bpy.ops.screen.animation_cancel, restore_frame=False)
+                self._stopped = time.perf_counter()
+            # Blender plays nothing before the start of its range, where the count-in is.
+            if scene.use_preview_range != (early := wanted and due < scene.frame_start) or early:
+                scene.use_preview_range = early
+                scene.frame_preview_end, scene.frame_preview_start = scene.frame_end, min(int(due), scene.frame_start)
+            if scene.frame_current != round(due):
+                scene.frame_current = round(due)
+            if wanted and not playing:
+                _operate(window, bpy.ops.screen.animation_play)
+            self._playing, self._lead, self._watched = wanted, -_JUMP, time.perf_counter()
+        self._shown = scene.frame_current
+
+    def release(self) -> None:
+        if self._playing and (window := _window(studio.scene())):
+            _operate(window, bpy.ops.screen.animation_cancel, restore_frame=False)
+
+    def _follow(self, link: Link, lead: float, pace: float, scale: float, here: float) -> None:
+        """The frame on show is stale for most of its time, so it is the furthest ahead that it gets that counts."""
+        self._lead = max(self._lead, lead - 0.5 / pace)
+        if time.perf_counter() - self._watched < _WATCH:
+            return
+        if abs(self._lead) >= _JUMP and link.status.state == "playing":
+            link.ask("seek", position=here)
+        elif _IN_STEP < abs(self._lead) < _JUMP:
+            link.ask("nudge", seconds=self._lead * pace / scale)
+        self._lead, self._watched = -_JUMP, time.perf_counter()
+
+
+def _window(scene: Any) -> Any | None:
+    """One that shows this scene and can play it."""
+    windows = () if bpy.app.background else bpy.context.window_manager.windows
+    return next((window for window in windows if window.scene == scene), None)
+
+
+def _operate(window: Any, operator: Any, **options: Any) -> None:
+    with bpy.context.temp_override(window=window, screen=window.screen):
+        operator(**options)

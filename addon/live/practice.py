@@ -16,11 +16,11 @@ from ...core.formats import routine_file
 from ...core.routine import Routine
 from ..preferences import preferences
 from . import studio
+from .band import Band
 from .link import Link
 from .playhead import Playhead
 from .process import BridgeProcess
 from .puppet import Puppet
-from .sound import Band
 
 _TIMELINE_RATE = 10
 _IN_PLACE = 1.5
@@ -34,9 +34,11 @@ class Practice:
         self.routine, self.learner_name = routine, recording.name if recording else "You"
         self.frame: wire.Frame | None = None
         self.scores = np.full(round(routine.motion.duration * _TIMELINE_RATE) + 1, np.nan)
+        self.passage = 0
+        """The number of the move to dance, or 0 for the whole routine."""
         self.ending = self.notice = ""
         """Why it is over, and what the learner should know meanwhile."""
-        self._band, self._source = Band(routine, context.scene.eightcount.speed), chosen.source
+        self._band, self._source = Band(routine), chosen.source
         self._playhead, self._packed, self._asked = Playhead(), _packed(routine), {}
         self._known, self._resume, self._slot = wire.Status(), None, 0
         self.armed, self._in_place = True, np.inf
@@ -101,13 +103,14 @@ class Practice:
             self._puppet.show(frame, not frame.position >= status.start and status.state != "paused")
             self._chart(frame)
         if status.bridge:
-            self._playhead.sync(scene, self.link, self.routine.motion.duration)
-            self._band.follow(status.state, self.link.position(), status.start, preferences().sound_delay)
+            self._band.arrange(scene, status.speed, status.cue, preferences().sound_delay)
+            self._playhead.sync(scene, self.link, self.routine)
 
     def end(self, reason: str) -> None:
         if not self.ending:
             self.ending = reason
-            self._band.hush()
+            self._playhead.release()
+            self._band.leave(studio.scene())
             if hasattr(self, "link"):
                 self.link.close()
             if self.bridge:
@@ -121,17 +124,8 @@ class Practice:
                 self._asked, self.armed = {"load": chosen.mirrored}, self._resume is None
                 self.link.ask("load", self._packed, mirrored=chosen.mirrored)
             return
-        if chosen.speed != self._band.speed:
-            self._band.hush()
-            self._band = Band(self.routine, chosen.speed)
-        # Blender's own playback keeps the same pace.
-        if abs(scene.render.fps_base * chosen.speed - 1) > 1e-4:
-            scene.render.fps_base = 1 / chosen.speed
-        start, end = 0.0, duration
-        if scene.use_preview_range:
-            first, last = scene.frame_preview_start - scene.frame_start, scene.frame_preview_end - scene.frame_start
-            start = min(max(first / studio.RATE, 0), max(duration - 0.5, 0))
-            end = min(max(last / studio.RATE, start + 0.5), duration)
+        move = dict(enumerate(self.routine.passages(), 1)).get(self.passage)
+        start, end = (max(move.start, 0), min(move.end, duration)) if move else (0.0, duration)
         wanted = {"speed": {"speed": chosen.speed}, "loop": {"start": start, "end": end, "repeat": chosen.repeat}}
         if status.live and preferences().calibrated_for == self._source:
             wanted["calibrate"] = {"delay": preferences().delay}
@@ -172,7 +166,7 @@ class Practice:
             if slot != self._slot:
                 # A new array, by which the overlay knows to draw the curve again.
                 self.scores = self.scores.copy()
-                first = self._slot + 1 if 0 < slot - self._slot <= _TIMELINE_RATE // 2 else slot
+                first = self._slot + 1 if 0 < slot - self._slot <= _TIMELINE_RATE else slot
                 self.scores[first : slot + 1], self._slot = frame.instant.score, slot
 
 

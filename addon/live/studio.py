@@ -19,10 +19,18 @@ _ROLE = "eightcount_role"
 _APART = 2.2
 RATE = 30
 """Frames to a second of the routine, at any speed."""
+ORIGIN = 1501
+"""The routine's first frame. Blender plays no sound before frame 0, and the calibration and count-in come first."""
+_RING_OUT = RATE
 
 
 def scene() -> Any | None:
     return next((found for found in bpy.data.scenes if found.get(_ROLE) == "studio"), None)
+
+
+def seconds(frame: float) -> float:
+    """Into the routine."""
+    return (frame - ORIGIN) / RATE
 
 
 def avatar(role: str) -> Any | None:
@@ -38,19 +46,25 @@ def enter(context: Any, routine: Routine) -> None:
     if studio != home:
         studio[_ROLE], studio.eightcount.home = "studio", home
         studio.eightcount.copy_from(home.eightcount)
-        studio.sync_mode, studio.view_settings.view_transform = "FRAME_DROP", "Standard"
+        studio.sync_mode, studio.view_settings.view_transform = "AUDIO_SYNC", "Standard"
         context.window.scene = studio
-    studio.render.fps, studio.render.fps_base = RATE, 1
+    studio.render.fps, studio.render.fps_base, studio.frame_start, studio.frame_current = RATE, 1, ORIGIN, ORIGIN
     _remove("teacher")
     studio.timeline_markers.clear()
 
     hips = np.nan_to_num(series.fill(routine.motion.joint("pelvis"))) * (1, 1, 0)
     _cast(retarget(context, routine), "teacher")
+    studio.frame_end += _RING_OUT
     studio["learner_spot"] = (hips[0] + _APART * X).tolist()
     show_colours([context.screen] if context.screen else [])
+    for area in context.screen.areas if context.screen and not bpy.app.background else ():
+        if area.ui_type == "TIMELINE":
+            with context.temp_override(area=area, region=area.regions[-1]):
+                bpy.ops.action.view_all()
     if (view := context.region_data) is not None:
-        view.view_perspective, view.view_distance = "PERSP", 5.6 + np.ptp(hips[:, :2], axis=0).max()
-        view.view_location = hips.mean(0) + _APART / 2 * X + 0.85 * Z
+        view.view_perspective, view.view_distance = "PERSP", 4.6 + np.ptp(hips[:, :2], axis=0).max()
+        # Off centre, to be clear of the sidebar.
+        view.view_location = hips.mean(0) + (_APART / 2 + 0.5) * X + 1.0 * Z
         view.view_rotation = quat.about(X, np.radians(83))
 
 

@@ -33,7 +33,10 @@ class Replay(Source):
 
     def read(self, now: float, playback: Stretch) -> Iterator[Sighting]:
         if playback is not self._playback:
-            self._playback, self._next = playback, int(np.searchsorted(self._motion.times, playback.position - 1e-6))
+            # Within a run, a pause or a nudge neither repeats a frame nor drops one.
+            if self._playback is None or playback.run is not self._playback.run:
+                self._next = int(np.searchsorted(self._motion.times, playback.position - 1e-6))
+            self._playback = playback
         while (due := self.due()) <= now:
             self._next += 1
             yield Sighting(due, {0: self._motion[self._next - 1 : self._next]})

@@ -21,19 +21,19 @@ from eightcount.addon import files, live
 from eightcount.addon.avatar import COLOUR, skin_of
 from eightcount.addon.live import sound
 from eightcount.addon.live.process import free_ports
-from eightcount.addon.live.studio import avatar
+from eightcount.addon.live.studio import ORIGIN, avatar
 from eightcount.addon.preferences import preferences
 from eightcount.core import heat, vec, wire
 from eightcount.core import skeleton as sk
 from eightcount.core.errors import EightcountError
 from eightcount.core.formats import read_motion, write_routine
-from eightcount.core.routine import Routine
+from eightcount.core.routine import Move, Routine
 from eightcount.core.simulate import Fault, in_room, retimed, with_fault
 from support import dance, limb_errors
 from trackers import Phone, free_udp_port
 
 # So quick a tempo keeps the count-in short.
-TEACHER, LONG = Routine("Dance", dance(1, 4), tempo=600), Routine("Long", dance(0, 18), tempo=600)
+TEACHER, LONG = Routine("Dance", dance(1, 4), tempo=600), Routine("Long", dance(0, 18), (Move("Bit", 2, 2.5),), 600)
 LEARNER = Routine("Learner", in_room(with_fault(TEACHER.motion, Fault("left_elbow", 60)), 70))
 
 
@@ -92,7 +92,7 @@ def test_a_recording_poses_and_colours_the_avatar_and_ends_with_advice(scene, ma
     assert 60 < session.status.total < 90
     assert "straighten your left elbow" in session.status.advice[0]
     assert np.isfinite(session.scores).mean() > 0.5
-    assert bpy.context.scene.frame_current == bpy.context.scene.frame_end == 91
+    assert bpy.context.scene.frame_current == ORIGIN + 90
     assert (len(scene.objects), scene.frame_end) == (0, 250)
     # It is turned to face as the teacher does.
     assert limb_errors(shown(), in_room(LEARNER.motion, -70).positions[-1:]).max() < 3
@@ -200,18 +200,17 @@ def test_a_backlog_is_skipped_and_junk_is_survived(machine):
         assert limb_errors(shown(), TEACHER.motion.positions[60:61]).max() < 1
 
 
-def test_the_playback_follows_the_buttons_the_playhead_and_the_preview_range():
+def test_the_playback_follows_the_playhead_and_the_panel():
     session, scene = start(), bpy.context.scene
     bpy.ops.eightcount.dance()
     tick_until(lambda: session.status.state == "paused")
-    scene.frame_current = 301
+    scene.frame_current = ORIGIN + 300
     tick_until(lambda: session.status.position == 10)
-    scene.use_preview_range, scene.frame_preview_end, scene.frame_preview_start = True, 76, 61
-    scene.eightcount.speed, scene.eightcount.repeat = 1.5, True
+    scene.eightcount.passage, scene.eightcount.speed, scene.eightcount.repeat = "1", 1.5, True
     tick_until(lambda: session.status.position == 2)
     bpy.ops.eightcount.dance()
-    tick_until(lambda: session.status.run == 3 and session.status.position > 2)
-    assert (session.status.speed, 61 <= scene.frame_current < 100) == (1.5, True)
+    tick_until(lambda: session.status.run >= 3 and session.status.position > 2)
+    assert (session.status.speed, 60 <= scene.frame_current - ORIGIN < 100) == (1.5, True)
 
 
 def test_the_stream_outlasts_a_rename_and_an_undo():

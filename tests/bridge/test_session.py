@@ -10,13 +10,14 @@ from bridges import Rehearsal, SimulatedSensor, before_camera, clapping, frame_a
 from eightcount.bridge.sources.replay import Replay
 from eightcount.core import calibration, simulate, wire
 from eightcount.core import skeleton as sk
+from eightcount.core.conventions import forwards
 from eightcount.core.errors import EightcountError
 from eightcount.core.formats import read_routine
 from eightcount.core.routine import Move, Routine
 from eightcount.core.scoring import Settings, score
 from eightcount.core.simulate import Fault, with_fault
 from eightcount.core.take import matched
-from support import dance, sample
+from support import dance, limb_errors, sample
 
 ROUTINE = Routine("Dance", dance(1, 7), (Move("One", 0, 3), Move("Two", 3, 6)), 104)
 WRONG = with_fault(ROUTINE.motion, Fault("left_elbow", 70, 3.4, 6))
@@ -107,6 +108,16 @@ def test_a_replay_follows_the_playback():
     assert len(rehearsal.shown()) <= 61
 
 
+def test_a_replay_that_jumps_across_a_turn_is_not_taken_for_a_flip():
+    motion = sample().motion.resampled(30)
+    back, rehearsal = int(forwards(motion.positions)[:, 1].argmax()), Rehearsal(sample(), Replay(Routine("", motion)))
+    rehearsal.ask("start")
+    rehearsal.run(2)
+    rehearsal.ask("seek", position=back / 30)
+    rehearsal.run(0.04)
+    assert limb_errors(rehearsal.shown()[-1:], motion.positions[back : back + 2]).max(1).min() < 0.1
+
+
 def test_a_run_ends_with_a_result_though_the_sensor_has_died():
     rehearsal = Rehearsal(ROUTINE)
     rehearsal.ask("start")
@@ -139,8 +150,10 @@ def test_a_calibration_without_claps_says_so_and_changes_nothing():
 
 
 values = st.none() | st.floats() | st.floats(0, 7) | st.integers() | st.text(max_size=2) | st.lists(st.none())
-keys = st.sampled_from(["position", "count_in", "start", "end", "speed", "delay", "repeat", "on"])
-requests = st.sampled_from(["start", "start", "pause", "seek", "loop", "speed", "calibrate", "record", "load", "dance"])
+keys = st.sampled_from(["position", "seconds", "count_in", "start", "end", "speed", "delay", "repeat", "on"])
+requests = st.sampled_from(
+    ["start", "start", "pause", "seek", "nudge", "loop", "speed", "calibrate", "record", "load", "dance"]
+)
 
 
 @given(st.booleans(), st.lists(st.tuples(requests, st.dictionaries(keys, values, max_size=2)), max_size=8))
