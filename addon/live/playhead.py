@@ -15,12 +15,13 @@ _IN_STEP, _WATCH = 0.025, 0.7
 
 
 class Playhead:
-    """While Blender plays, its sound is what the learner goes by, so the bridge is nudged to follow it."""
+    """While Blender plays, it is what the learner sees and hears, so the bridge is nudged to follow it."""
 
     def __init__(self) -> None:
         self._shown: int | None = None
         self._playing, self._stretch = False, ()
-        self._lead, self._watched, self._stopped = -_JUMP, 0.0, 0.0
+        self._leads: list[float] = []
+        self._watched = self._stopped = 0.0
 
     def sync(self, scene: Any, link: Link, routine: Routine) -> None:
         if not link.settled:
@@ -60,7 +61,7 @@ class Playhead:
                 scene.frame_current = round(due)
             if wanted and not playing:
                 _operate(window, bpy.ops.screen.animation_play)
-            self._playing, self._lead, self._watched = wanted, -_JUMP, time.perf_counter()
+            self._playing, self._leads, self._watched = wanted, [], time.perf_counter()
         self._shown = scene.frame_current
 
     def release(self) -> None:
@@ -69,14 +70,14 @@ class Playhead:
 
     def _follow(self, link: Link, lead: float, pace: float, scale: float, here: float) -> None:
         """The frame on show is stale for most of its time, so it is the furthest ahead that it gets that counts."""
-        self._lead = max(self._lead, lead - 0.5 / pace)
-        if time.perf_counter() - self._watched < _WATCH:
+        self._leads.append(lead - 0.5 / pace)
+        if time.perf_counter() - self._watched < _WATCH or len(self._leads) < 4:
             return
-        if abs(self._lead) >= _JUMP and link.status.state == "playing":
+        lead, self._leads, self._watched = max(self._leads), [], time.perf_counter()
+        if abs(lead) >= _JUMP and link.status.state == "playing":
             link.ask("seek", position=here)
-        elif _IN_STEP < abs(self._lead) < _JUMP:
-            link.ask("nudge", seconds=self._lead * pace / scale)
-        self._lead, self._watched = -_JUMP, time.perf_counter()
+        elif _IN_STEP < abs(lead) < _JUMP:
+            link.ask("nudge", seconds=lead * pace / scale)
 
 
 def _window(scene: Any) -> Any | None:

@@ -46,9 +46,11 @@ def enter(context: Any, routine: Routine) -> None:
     if studio != home:
         studio[_ROLE], studio.eightcount.home = "studio", home
         studio.eightcount.copy_from(home.eightcount)
-        studio.sync_mode, studio.view_settings.view_transform = "AUDIO_SYNC", "Standard"
+        studio.view_settings.view_transform = "Standard"
         context.window.scene = studio
     studio.render.fps, studio.render.fps_base, studio.frame_start, studio.frame_current = RATE, 1, ORIGIN, ORIGIN
+    # Syncing to the sound would, on a machine that has none, play every frame however long that takes.
+    studio.sync_mode = "FRAME_DROP"
     _remove("teacher")
     studio.timeline_markers.clear()
 

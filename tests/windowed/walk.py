@@ -41,8 +41,11 @@ def walk():
     seen["counts in"] = session.link.position() < 0
     yield from until(lambda: session.link.position() > 2)
     gaps = []
-    for _ in until(lambda: session.link.position() > 4):
+    for _ in until(lambda: session.link.position() > 5):
         gaps.append(abs(live.studio.seconds(window().scene.frame_current) - session.link.position()))
+        # Blender held up for a second must neither lose the beat nor start a new take.
+        time.sleep(1 if len(gaps) == 2 else 0)
+        yield
     strips = window().scene.sequence_editor
     seen["sounds"] = sorted((strips.strips if hasattr(strips, "strips") else strips.sequences).keys())
     seen["both run"] = window().screen.is_animation_playing and session.frame.position > 3
