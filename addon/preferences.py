@@ -43,7 +43,7 @@ class EightcountPreferences(bpy.types.AddonPreferences):
         ),
         "vmc_network": BoolProperty(
             name="From a Phone",
-            description="Receive from other devices on this network too. VMC is not encrypted, so use a network that you trust",
+            description="Receive from this network too. VMC is not encrypted, so use a network that you trust",
         ),
         "host": StringProperty(name="Address", description="Of the machine that runs the bridge", default=LOOPBACK),
         "port": IntProperty(name="Port", description="The bridge's --port", default=DEFAULT_PORT, min=1, max=65534),

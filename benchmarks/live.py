@@ -102,6 +102,14 @@ def recover(folder: str) -> None:
     live.stop()
     row("The bridge killed, worst of 3, s: lost from the take; until a new one records", max(lost), max(waits))
 
+    with Bridge("--source", f"vmc:{chosen.vmc_port}") as bridge:
+        bridge.until("status")
+        chosen.source, chosen.port, start = "bridge", bridge.port, time.perf_counter()
+        live.start(bpy.context, sample())
+        until(lambda: live.session.frame)
+        row("Seconds from Start to the first frame of a running bridge", time.perf_counter() - start)
+        live.stop()
+
 
 def hour(folder: str) -> None:
     motion, published = replace(sample().motion.resampled(30), rotations=None), [0]

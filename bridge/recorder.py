@@ -47,6 +47,10 @@ class Recorder:
     def started(self) -> bool:
         return self._file is not None
 
+    @property
+    def done(self) -> bool:
+        return self._closed.is_set() and not self._syncing.is_alive()
+
     def append(self, record: bytes) -> None:
         if len(self._waiting) < _MOST_WAITING:
             self._waiting += record

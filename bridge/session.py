@@ -23,8 +23,6 @@ from .sources.base import Sighting, Source
 from .tracking import Tracker
 from .transport import Transport
 
-_FAULT_SECONDS = 3.0
-
 
 class Session:
     def __init__(
@@ -47,7 +45,7 @@ class Session:
         self._recorders: list[Recorder] = []
         self._stamps: deque[float] = deque(maxlen=30)
         self._eager, self._frames, self._arrived, self._reached = not waits, 0, 0.0, -np.inf
-        self._travel, self._fault = "", ("", 0.0)
+        self._travel, self._attempted = "", 0
         self._claps: list[tuple[float, float]] = []
         self._calibrating: float | None = None
         self._calibrations, self._calibrated, self._sound_delay = 0, False, 0.0
@@ -59,6 +57,7 @@ class Session:
 
     def load(self, now: float, routine: Routine, settings: Settings) -> None:
         self._leave()
+        self._attempted = self.transport.runs
         self._routine, self._settings, self._attempt, self._last = routine, settings, None, None
         self._travel = placement.travel_warning(routine.motion, self.source.view) if self.source.view else ""
         self.transport.stop(now, 0.0)
@@ -84,9 +83,6 @@ class Session:
         if on != self._recording and self.transport.current.run:
             self.transport.seek(now, self.transport.current.position_at(now))
         self._recording = on
-
-    def complain(self, now: float, words: str) -> None:
-        self._fault = (words, now + _FAULT_SECONDS)
 
     def step(self, now: float) -> None:
         if self._eager and not self.source.live:
@@ -165,7 +161,7 @@ class Session:
             live=source.live,
             rate=(len(self._stamps) - 1) / max(self._stamps[-1] - self._stamps[0], 1e-3) if flowing else 0.0,
             frames=self._frames,
-            fault=self.unsaved or source.fault(now) or (self._fault[0] if now < self._fault[1] else ""),
+            fault=self.unsaved or source.fault(now),
             guidance=placement.guidance(self._body if flowing else None, view) if source.live else "",
             warning=". ".join(filter(None, (height, self._travel))),
             routine=self._routine.fingerprint if self._routine else "",
@@ -199,14 +195,15 @@ class Session:
                 self._conclude(attempt)
             return
         self._leave()
-        if stretch.run is not None:
+        if stretch.run is not None and stretch.run.number > self._attempted:
+            self._attempted = stretch.run.number
             if not self.source.live:
                 # A replay jumps to the new place, which is neither a flip nor another person.
                 self._tracker = Tracker(self.source)
             title = self._routine.name if self._routine else ""
             path = self.take_path(title) if self.take_path and self._recording else None
             self._attempt = Attempt(stretch.run, self._routine, self._settings, path)
-            self._recorders += filter(None, [self._attempt.recorder])
+            self._recorders = [old for old in (*self._recorders, self._attempt.recorder) if old and not old.done]
 
     def _leave(self) -> None:
         if self._attempt and self._attempt.position >= self._attempt.run.end:

@@ -18,8 +18,8 @@ _LONGEST = 3600
 def decode(music: bytes, speed: float, seconds: float) -> Array:
     """`(samples, 2)`: the first `seconds` of the music, at this speed and its own pitch."""
     import av
-    import av.error
     import av.filter
+    from av.error import FFmpegError  # pyright: ignore[reportMissingModuleSource]
 
     parts: list[Array] = [np.zeros(0, np.float32)]
     wanted = 2 * round(RATE * min(seconds / speed, _LONGEST))
@@ -40,10 +40,10 @@ def decode(music: bytes, speed: float, seconds: float) -> Array:
                     while True:
                         parts.append(graph.pull().to_ndarray().ravel())
                         wanted -= len(parts[-1])
-                except av.error.BlockingIOError:
+                except BlockingIOError:
                     if wanted <= 0:
                         break
-    except (av.error.FFmpegError, IndexError) as error:
+    except (FFmpegError, IndexError) as error:
         raise EightcountError("The music is not a sound file that can be played") from error
     return np.concatenate(parts).reshape(-1, 2)
 

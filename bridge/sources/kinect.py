@@ -75,6 +75,9 @@ class Kinect(Source):
                     self._stream(stack)
             except EOFError:
                 break
+            except AttributeError as error:
+                self._fault = self.failure = f"this is not the Kinect's library, or too old a one ({error})"
+                break
             except EightcountError as error:
                 self._fault = str(error)
                 if self._recording:

@@ -96,6 +96,17 @@ def test_a_take_keeps_its_terms_and_is_an_ordinary_motion_to_another_routine(tmp
     assert (other.lag_s, other.mirrored) == (pytest.approx(1, abs=0.05), True)
 
 
+def test_loading_a_routine_in_mid_run_starts_no_stray_take(tmp_path):
+    rehearsal = Rehearsal(ROUTINE, folder=tmp_path)
+    rehearsal.ask("calibrate", delay=0.3)
+    rehearsal.ask("start")
+    rehearsal.run(2, learner := rehearsal.following(WRONG))
+    rehearsal.session.load(rehearsal.now, Routine("Short", dance(0, 1)), Settings())
+    assert rehearsal.run(1, learner).state == "waiting"
+    rehearsal.session.close()
+    assert [path.name for path in tmp_path.iterdir()] == ["run.take"]
+
+
 def test_a_replay_follows_the_playback():
     rehearsal = Rehearsal(ROUTINE, Replay(ROUTINE))
     rehearsal.ask("seek", position=2)
