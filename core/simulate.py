@@ -103,7 +103,7 @@ def with_noise(motion: Motion, random: np.random.Generator, metres: float) -> Mo
 def through_depth_camera(motion: Motion, random: np.random.Generator) -> Motion:
     """As an Azure Kinect would give it: 30 Hz, bursts of jitter, drift that grows towards the hands, and guesses.
 
-    docs/scoring.md compares these levels with a real recording's.
+    docs/figures.md compares these levels with a real recording's.
     """
     motion = motion.resampled(30)
     shape = motion.positions.shape
