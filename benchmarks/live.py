@@ -69,7 +69,8 @@ def watch(rate: int, poll: float, folder: str) -> tuple[np.ndarray, ...]:
                     bpy.context.view_layer.update()
                 rows.append((done - sent, done - start, time.perf_counter() - done))
         live.stop()
-    return tuple(1000 * np.array(rows[len(rows) // SECONDS :]).T)
+    # The first second is start-up, and by the last poll the sender has stopped.
+    return tuple(1000 * np.array(rows[len(rows) // SECONDS : -1]).T)
 
 
 def recover(folder: str) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from common import DATA, row
 
 from eightcount.core import skeleton as sk
+from eightcount.core import vec
 from eightcount.core.conventions import Options, Raw, normalise
 from eightcount.core.formats import read_motion
 from eightcount.core.motion import Motion
@@ -54,26 +55,39 @@ def exercises(person: int) -> dict[str, Motion]:
         return out
 
 
-def auc(correct: list[float], incorrect: list[float]) -> float:
+def plain_dtw(teacher: Motion, learner: Motion) -> float:
+    """For comparison: minus the mean distance between the bones' directions along an unbounded warp."""
+    bones = np.r_[sk.NECK, sk.MIDDLE, sk.LOWER]
+    a, b = (vec.unit(m.positions[:, bones] - m.positions[:, sk.PARENTS[bones]]) for m in (teacher, learner))
+    totals = np.r_[0, np.full(len(b), np.inf)]
+    for costs in vec.length(a[:, None] - b).mean(-1):
+        along = np.cumsum(costs)
+        totals = np.r_[np.inf, along + np.minimum.accumulate(np.minimum(totals[:-1], totals[1:]) + costs - along)]
+    return -totals[-1] / (len(a) + len(b))
+
+
+def auc(correct: tuple[float, ...], incorrect: tuple[float, ...]) -> float:
     return float((np.sign(np.subtract.outer(correct, incorrect)).mean() + 1) / 2)
+
+
+def ratings(teacher: Motion, learner: Motion) -> tuple[float, float, float]:
+    result = score(teacher, learner)
+    return result.total or 0, result.pose or 0, plain_dtw(teacher, learner)
 
 
 def ui_prmd(people: tuple[int, ...]) -> None:
     """The teacher is another person's fifth repetition; the learner's are the second to the ninth."""
     takes = {person: exercises(person) for person in people}
-    areas = np.zeros((10, len(people) * (len(people) - 1), 2))
+    areas = np.zeros((10, len(people) * (len(people) - 1), 3))
     for exercise in range(1, 11):
         for pair, (teacher, learner) in enumerate(permutations(people, 2)):
             shown = takes[teacher][f"m{exercise:02}_e05_correct"]
             correct, incorrect = (
-                [score(shown, takes[learner][f"m{exercise:02}_e{n:02}_{kind}"]) for n in range(2, 10)]
+                zip(*(ratings(shown, takes[learner][f"m{exercise:02}_e{n:02}_{kind}"]) for n in range(2, 10)))
                 for kind in ("correct", "incorrect")
             )
-            areas[exercise - 1, pair] = [
-                auc(*([getattr(result, field) or 0 for result in results] for results in (correct, incorrect)))
-                for field in ("total", "pose")
-            ]
-    row(f"UI-PRMD, people {', '.join(map(str, people))}: AUC of total, of pose", *areas.mean((0, 1)))
+            areas[exercise - 1, pair] = list(map(auc, correct, incorrect))
+    row(f"UI-PRMD, people {', '.join(map(str, people))}: AUC of total, of pose, of plain DTW", *areas.mean((0, 1)))
     row("AUC of total by exercise", *areas.mean(1)[:, 0])
 
 

@@ -17,7 +17,8 @@ MOST_LATE = 0.7
 
 _STEP = 3
 """Frames to a step of the path; the last refinement is continuous."""
-_MOST_CELLS = 600**2
+_CELLS, _CELLS_PER_FRAME = 480**2, 12
+"""The size of the first search. A long take gets more, in proportion, or its steps would blur whole phrases."""
 _REJOIN_SECONDS = 0.8
 _LEAST_TYPICAL = 0.4
 """In a routine that hardly moves, small differences must not become worth warping for."""
@@ -47,7 +48,8 @@ def align(teacher: Track, learner: Track, excluded: Array, mirrored: bool | None
     frames = np.arange(len(teacher))
     if clock is not None:
         return _on_clock(sides, take, clock.delay * RATE + frames / clock.speed, clock.speed)
-    step = max(_STEP, int(np.ceil(np.sqrt(len(teacher) * len(learner) / _MOST_CELLS))))
+    cells = max(_CELLS, _CELLS_PER_FRAME * (len(teacher) + len(learner)))
+    step = max(_STEP, int(np.ceil(np.sqrt(len(teacher) * len(learner) / cells))))
     tries = {flip: _search(routine, take, step) for flip, routine in sides.items()}
     flip = min(tries, key=lambda flip: tries[flip][1] + _MIRROR_COST * flip)
     path, _, speed = tries[flip]

@@ -15,8 +15,8 @@ so that an arm carried along by a wrong lean, or a leg left in place under one, 
 
 import numpy as np
 
-from .. import quat, series
-from ..vec import Array, Z, cross, dot, length, reject, signed_angle, smoothstep, unit, zeroed
+from .. import series
+from ..vec import Array, Z, cross, dot, length, reject, smoothstep, unit, zeroed
 from . import joints
 from .joints import FEET, JUDGED, LOWER, MIDDLE, SHINS, THIGHS, UPPER
 from .room import facing_differences
@@ -25,6 +25,7 @@ from .track import HIP_LINE, ON_CHEST, TRUNK, Track
 UNMISTAKABLE = 60
 """Degrees that no jitter explains, and that are therefore never averaged."""
 
+_JOINTS = np.arange(len(JUDGED))
 _OUTWARD = np.array([-1.0, 1.0, -1.0, 1.0])
 _DEGREES_PER_LEG = 110
 _LEAST_JUMP = 0.05
@@ -53,7 +54,8 @@ def corrections(teacher: Track, learner: Track) -> Array:
     have[:] = learner.posture[:, None]
     have[:, 1] = learner.seen_from(teacher.axes)
     turn = facing_differences(teacher, learner)
-    leaning = quat.rotate(quat.about(Z, turn), learner.directions[:, TRUNK])
+    leaning = learner.directions[:, TRUNK].copy()
+    leaning[:, :2].view(complex)[:, 0] *= np.exp(1j * turn)
     have[:, ::2, TRUNK] = (teacher.axes[:, 0] @ leaning[..., None])[:, None, :, 0]
 
     curve = cross(zeroed(have[:, 0, TRUNK]), _CURVE * Z)[:, None] * ON_CHEST[:, None]
@@ -69,15 +71,16 @@ def corrections(teacher: Track, learner: Track) -> Array:
     midway = want[:, :, UPPER] + have[:, :, UPPER]
     swung = pointers[1] - midway * (2 * dot(pointers[1], midway) / (dot(midway, midway) + 1e-12))[..., None]
     reach = np.minimum(*length(pointers))
-    twist = signed_angle(swung, pointers[0], want[:, :, UPPER]) * np.minimum(reach, 1) * smoothstep(reach, 0.15, 0.45)
+    twist = np.arctan2(dot(cross(swung, pointers[0]), want[:, :, UPPER]), dot(swung, pointers[0]))
+    twist *= np.minimum(reach, 1) * smoothstep(reach, 0.15, 0.45)
     out[:, :, UPPER, 3] = zeroed(twist) * _OUTWARD
 
-    bends = np.arccos(np.clip(dot(both[:, :, 0, UPPER.start : MIDDLE.stop], both[:, :, 0, MIDDLE.start :]), -1, 1))
+    bends = np.arccos(dot(both[:, :, 0, UPPER.start : MIDDLE.stop], both[:, :, 0, MIDDLE.start :]).clip(-1, 1))
     # In a plie the thigh moves because the knee bends, and the line of the leg stays.
     whole = unit(both[:, :, 2, THIGHS] + both[:, :, 2, SHINS])
     both[:, :, 2, THIGHS] = np.where(supporting(teacher)[..., None] > 0.5, whole, both[:, :, 2, THIGHS])
     chords = both[0] - both[1]
-    half = np.clip(length(chords) / 2, 1e-9, 1)
+    half = (length(chords) / 2).clip(1e-9, 1)
     out[..., :3] = chords * (np.arcsin(half) / half)[..., None]
 
     in_room = length(out[:, 1, LOWER, :3])
@@ -87,7 +90,7 @@ def corrections(teacher: Track, learner: Track) -> Array:
     out[:, :, joints.PELVIS, 1] = chords[:, :, HIP_LINE, 2]
     out[:, :, joints.PELVIS, 0] = turn[:, None]
     higher = zeroed(teacher.jumps - learner.jumps)
-    higher -= np.clip(higher, -_LEAST_JUMP, _LEAST_JUMP)
+    higher -= higher.clip(-_LEAST_JUMP, _LEAST_JUMP)
     out[:, :, joints.PELVIS, 2] = np.radians(_DEGREES_PER_LEG) * higher[:, None]
     return np.degrees(out) + (out @ np.zeros(4))[..., None]
 
@@ -122,4 +125,4 @@ def steadied(readings: Array, sigma: float) -> Array:
 def kindest(readings: Array) -> Array:
     """`(frames, JUDGED, 4)`: of each joint's readings, the smallest."""
     choice = np.fmin(dot(readings, readings), np.inf).argmin(1)
-    return np.take_along_axis(readings, choice[:, None, :, None], 1)[:, 0]
+    return readings[np.arange(len(readings))[:, None], choice, _JOINTS]

@@ -117,7 +117,7 @@ class LiveScorer:
         able = own.without(settings.excluded)
         late = self._lateness(frame, able)
         matched = min(max(frame - late, 0), len(self._teacher) - 1)
-        teacher = self._teacher.at(np.array([matched]))
+        teacher = self._teacher.between(matched)
         if not self._standard.scored[round(matched)]:
             return NOTHING, (np.nan, 0, 0)
         self._calibrate(teacher, able, body)
@@ -135,8 +135,8 @@ class LiveScorer:
         teacher_before, learner_before = self._recent[0]
         pace = RATE / max(len(self._recent) - 1, 1)
         terms = points.movement_terms(
-            pace * (teacher.directions - teacher_before.directions)[0, points.MOVEMENT],
-            pace * (able.directions - learner_before.directions)[0, points.MOVEMENT],
+            pace * (teacher.directions - teacher_before.directions)[0].take(points.MOVEMENT, 0),
+            pace * (able.directions - learner_before.directions)[0].take(points.MOVEMENT, 0),
         )
         self._terms += (terms - self._terms) / (points.FOLLOWING * RATE)
         self._all_terms += terms

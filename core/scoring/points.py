@@ -26,7 +26,7 @@ def _loss(excess: Array) -> Array:
 def joint_losses(errors: Array, leniency: float) -> Array:
     excess = (errors / leniency - joints.FREE) / joints.HALF
     # A limb that is somewhere else altogether is worse than one that is well off.
-    return _loss(excess) + 0.1 * np.clip(excess - 1, 0, 3)
+    return _loss(excess) + 0.1 * (excess - 1).clip(0, 3)
 
 
 def pose_share(errors: Array, weights: Array, leniency: float) -> Array:
@@ -62,7 +62,8 @@ def following_throughout(terms: Array, judged: Array) -> Array:
 
 def travel_share(teacher: Array, learner: Array) -> Array:
     """From velocities over the floor, in legs a second."""
-    miss = length((teacher - learner)[..., :2]) / (length(teacher[..., :2]) + length(learner[..., :2]) + 0.3)
+    apart, shown, danced = length(np.array([teacher - learner, teacher, learner])[..., :2])
+    miss = apart / (shown + danced + 0.3)
     return 1 - zeroed(smoothstep(miss, 0.25, 0.8))
 
 

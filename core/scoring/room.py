@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import quat, series
-from ..vec import Array, Z, cross, length, unit
+from ..vec import Array, Z, cross, dot, length, unit
 from . import joints
 from .track import TRUNK, Track
 
@@ -14,7 +14,7 @@ def facing_differences(teacher: Track, learner: Track) -> Array:
     """Radians that the learner would have to turn to their left, frame by frame. Sound even in a cartwheel."""
     a, b = learner.axes[:, 0], teacher.axes[:, 0]
     ax, ay, bx, by = a[..., 0], a[..., 1], b[..., 0], b[..., 1]
-    return np.arctan2((ax * by - ay * bx).sum(-1), (ax * bx + ay * by).sum(-1))
+    return np.arctan2(dot(ax, by) - dot(ay, bx), dot(ax, bx) + dot(ay, by))
 
 
 def room_turn(teacher: Track, learner: Track) -> Array:

@@ -6,12 +6,14 @@ from .. import series
 from .. import skeleton as sk
 from ..motion import Motion
 from ..vec import Array, dot, length
-from .joints import FEET, JUDGED, MIDDLE, PARTS, UPPER
+from .joints import JUDGED, LOWER, MIDDLE, PARTS, UPPER
 from .track import RATE, STEADYING, Track, spans_of
 
 _BONES = np.r_[sk.MIDDLE, sk.LOWER]
+_ABOVE, _LENGTHS = sk.PARENTS[_BONES], sk.REST_LENGTHS[_BONES]
 # The angle at an elbow or knee rests on three points, the middle one twice.
 _POINTS = np.where(np.isin(PARTS, ("elbow", "knee")), 2.0, 1.4)
+_LEGS = np.array([0, 0, 1, 1])
 _SPANS = length(spans_of(sk.REST[None]))[0]
 
 
@@ -23,13 +25,13 @@ def doubt_of(motion: Motion, track: Track) -> Array:
 
 def limb_lengths(points: Array) -> Array:
     """`(frames, 8)`, each against the standard skeleton's."""
-    return length(points[:, _BONES] - points[:, sk.PARENTS[_BONES]]) / sk.REST_LENGTHS[_BONES]
+    return length(points.take(_BONES, 1) - points.take(_ABOVE, 1)) / _LENGTHS
 
 
 def wander(lengths: Array) -> Array:
     """`(JUDGED,)` degrees, from steadied `limb_lengths`: a joint strays as far across a bone as along it."""
     usual = np.maximum(series.medians(lengths), 1e-9)
-    strays = 1.48 * series.medians(np.abs(lengths / usual - 1)) * sk.REST_LENGTHS[_BONES]
+    strays = 1.48 * series.medians(np.abs(lengths / usual - 1)) * _LENGTHS
     # The steadier bones tell of the sensor; the others also of poses that it finds hard, which may be the fault.
     metres = np.nanquantile(strays, 0.25) if np.isfinite(strays).any() else 0.0
     return np.degrees(np.minimum(_POINTS * metres / _SPANS, 0.35))
@@ -47,7 +49,7 @@ def beyond_doubt(corrections: Array, doubt: Array) -> Array:
     """Take out what the sensors alone would have put in. A clear fault keeps nearly all of its size."""
     out = corrections.copy()
     # A limb's twist is read from its bend or its foot, and is as unsure as they are.
-    twists = np.maximum(doubt[MIDDLE], np.r_[0, 0, doubt[FEET]])
+    twists = np.maximum(doubt[MIDDLE], doubt[LOWER] * _LEGS)
     out[:, UPPER, 3] *= _share_beyond(out[:, UPPER, 3] ** 2, twists)
     return out * _share_beyond(dot(out, out), doubt)[..., None]
 

@@ -33,7 +33,9 @@ _ENDS = np.array([(end[0], end[-1], start[0], start[-1]) for start, end in _SPAN
 ON_CHEST = np.isin(joints.PARTS, ("neck", "head", "shoulder", "elbow", "wrist"))
 _READINGS = np.arange(len(_SPANS)) + len(_SPANS) * ON_CHEST
 _MIRROR = np.where(np.isin(range(len(_SPANS)), (HIP_LINE, SHOULDER_LINE))[:, None], -sk.MIRROR, sk.MIRROR)
+_MOST_FLEXED, _SQUATTING = np.radians(98), np.cos(np.radians(81))
 _FEET = np.r_[sk.ANKLES, sk.TOES]
+_FOOT_HEIGHTS = sk.REST[_FEET, 2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,10 @@ class Track:
         return len(self.directions)
 
     def __getitem__(self, frames: slice | Array) -> "Track":
-        return Track(self.directions[frames], self.places[frames], self.jumps[frames])
+        out = Track(self.directions[frames], self.places[frames], self.jumps[frames])
+        if "posture" in vars(self):
+            vars(out).update(posture=self.posture[frames], axes=self.axes[frames])
+        return out
 
     @staticmethod
     def join(tracks: "Sequence[Track]") -> "Track":
@@ -60,6 +65,19 @@ class Track:
     def at(self, frames: Array) -> "Track":
         sample = series.sampler(len(self), frames)
         return Track(unit(sample(self.directions)), sample(self.places), sample(self.jumps))
+
+    def between(self, place: float) -> "Track":
+        """`at`, for one frame and with the posture that is known already, in far fewer steps."""
+        first = int(place)
+        share = np.array([1 - place + first, place - first])[: 1 + (place > first)]
+
+        def mix(values: Array) -> Array:
+            pair = values[first : first + len(share)]
+            return (share @ pair.reshape(len(share), -1)).reshape(1, *values.shape[1:])
+
+        out = Track(unit(mix(self.directions)), mix(self.places), mix(self.jumps))
+        vars(out).update(posture=unit(mix(self.posture)), axes=unit(mix(self.axes)))
+        return out
 
     def turned(self, matrix: Array) -> "Track":
         directions = (self.directions.reshape(-1, 3) @ matrix.T).reshape(self.directions.shape)
@@ -74,17 +92,19 @@ class Track:
 
     def without(self, excluded: Array) -> Self:
         """As if the limb segments that these joints move had not been seen."""
+        if not np.count_nonzero(excluded):
+            return self
         hidden = excluded.copy()
         hidden[: joints.NECK] = False
         hidden[joints.MIDDLE] |= hidden[joints.UPPER]
-        return replace(self, directions=np.where(hidden[:, None], np.nan, self.directions)) if hidden.any() else self
+        return replace(self, directions=np.where(hidden[:, None], np.nan, self.directions))
 
     @cached_property
     def axes(self) -> Array:
         """`(frames, 2, 3, 3)`: for hips and chest, the body's own left, back and up as rows."""
         d = self.directions
         up = otherwise(d[:, TRUNK], Z)[:, None]
-        lines = d[:, [HIP_LINE, SHOULDER_LINE]]
+        lines = d[:, HIP_LINE : SHOULDER_LINE + 1 : SHOULDER_LINE]
         left = unit(reject(otherwise(lines, lines[:, ::-1], X), up))
         out = np.empty((len(d), 2, 3, 3))
         out[:, :, 0], out[:, :, 1], out[:, :, 2] = left, cross(up, left), up
@@ -129,7 +149,7 @@ def steadied(points: Array) -> Array:
 
 def sole_heights(points: Array, size: float) -> Array:
     """Of the lower foot. It takes both to tell: the one that is not seen may be the one on the floor."""
-    heights = points[:, _FEET, 2] / size - sk.REST[_FEET, 2]
+    heights = points[..., 2].take(_FEET, 1) / size - _FOOT_HEIGHTS
     return np.fmin(heights[:, :2], heights[:, 2:]).min(1) / sk.LEG_LENGTH
 
 
@@ -143,8 +163,8 @@ def track_from(points: Array, size: float, jumps: Array) -> Track:
     directions = unit(spans_of(points))
     # A foot folded further up than an ankle can go, which is further with the knee bent, is the capture's error.
     thighs, shins, feet = (directions[:, part] for part in (joints.THIGHS, joints.SHINS, joints.FEET))
-    knees, ankles = (np.arccos(np.clip(dot(shins, other), -1, 1)) for other in (thighs, feet))
-    feet[ankles > np.radians(98) + np.minimum(knees / 3, np.radians(27))] = np.nan
+    knees = np.arccos(dot(shins, thighs).clip(_SQUATTING, 1))
+    feet[dot(shins, feet) < np.cos(_MOST_FLEXED + knees / 3)] = np.nan
     return Track(directions, sk.centre(points, sk.HIPS) / (size * sk.LEG_LENGTH), jumps)
 
 
