@@ -102,6 +102,10 @@ class EIGHTCOUNT_OT_calibrate(_Connected):
     bl_idname = "eightcount.calibrate"
     bl_label = "Calibrate"
 
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and cls.needs(live.session and live.session.status.live, "This needs a sensor")
+
     def run(self, context: Any) -> str:
         if live.session:
             live.session.calibrate()

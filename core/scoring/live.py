@@ -23,6 +23,9 @@ _REACH = round(MOST_LATE * RATE)
 _OFFSETS = np.arange(-_REACH, _REACH + 1)
 _SPAN = round(2.5 * STEADYING * RATE)
 """Frames over which a velocity is taken."""
+# Where the last moments cannot tell, as in a slow passage, the learner is as late as they have been, or else on time.
+_MEMORIES, _SAY = RATE * np.array([[0.3], [4.0]]), np.array([1, 0.5])
+_PUNCTUAL = 0.002 * np.abs(_OFFSETS)
 _TRUST = RATE // 2
 _KEPT = 128
 _DEFAULTS = Settings()
@@ -72,7 +75,7 @@ class LiveScorer:
         self._stride, self._size, self._unsettled = 1, 1.0, False
         self._bias = np.zeros((3, len(JUDGED), 4))
         self._readings = np.full((1, *self._bias.shape), np.nan)
-        self._costs, self._drift = np.zeros(len(_OFFSETS)), np.zeros((len(_OFFSETS), 5, 6))
+        self._costs, self._drift = np.zeros((2, len(_OFFSETS))), np.zeros((len(_OFFSETS), 5, 6))
         # Until the teacher has moved enough to tell, the learner is taken to be following.
         moving = teacher.directions[:, points.MOVEMENT]
         moves = (moving[_SPAN:] - moving[:-_SPAN]) * RATE / _SPAN
@@ -160,8 +163,8 @@ class LiveScorer:
         # A steady fault drifts out of the comparison, so that it cannot pass for lateness.
         self._drift += (zeroed(misses) - self._drift) / RATE
         misses = misses - 0.5 * self._drift
-        self._costs += (zeroed(np.sqrt(dot(misses, misses) + 0.01)).sum(1) - self._costs) / (0.3 * RATE)
-        costs = self._costs + 0.002 * np.abs(_OFFSETS)
+        self._costs += (zeroed(np.sqrt(dot(misses, misses) + 0.01)).sum(1) - self._costs) / _MEMORIES
+        costs = _SAY @ self._costs + _PUNCTUAL
         best = min(max(int(costs.argmin()), 1), len(costs) - 2)
         before, at, after = costs[best - 1 : best + 2]
         return float(_OFFSETS[best] + min(max((before - after) / max(2 * (before - 2 * at + after), 1e-9), -1), 1))
