@@ -1,5 +1,6 @@
 """The stage as a Blender scene: both avatars, a floor, names, lights and a camera that follows."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from ..core.routine import Routine
 from ..core.stage import Figure, Stage
 from ..core.vec import Array, X
 from . import compat, files
+from .armature import read_rig
 from .avatar import create_avatar, show_colours, skin_of
 from .baked_heat import bake_heat
 from .keys import ActionWriter, write_action
@@ -68,7 +70,10 @@ def _key_location(placed: Any, places: Array) -> None:
 def _dancer(context: Any, figure: Figure, x: float, rate: float) -> Any:
     armature = create_avatar(context, figure.body, figure.name)
     armature.location.x = x
-    write_action(armature, figure.pose, figure.name, 1)
+    # Keys are in each bone's own axes, which only the armature has.
+    own, rig = read_rig(armature), figure.pose.rig
+    rig = replace(rig, rotations=own.rotations[[own.names.index(name) for name in rig.names]])
+    write_action(armature, replace(figure.pose, rig=rig), figure.name, 1)
     words = bpy.data.curves.new(f"{figure.name} name", "FONT")
     words.body, words.size, words.align_x = figure.name, 0.11, "CENTER"
     label = _add(context, words.name, words)

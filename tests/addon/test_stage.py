@@ -36,7 +36,7 @@ def test_each_mistake_glows_on_the_learner_alone_and_the_playhead_moves():
     assert_allclose(heads, 62 + 1186 * np.array([60, *MISTAKEN]) / (len(stage()) - 1), atol=3)
 
 
-def test_the_saved_stage_plays_its_heat(tmp_path):
+def test_the_saved_stage_plays_its_motion_and_its_heat(tmp_path):
     save_stage(stage(), tmp_path / "stage.blend")
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "stage.blend"))
     scene, body = bpy.context.scene, stage().learner.body
@@ -44,6 +44,9 @@ def test_the_saved_stage_plays_its_heat(tmp_path):
     assert (scene.frame_end, scene.render.fps) == (len(stage()), 30)
     for frame in MISTAKEN:
         scene.frame_set(frame + 1)
+        for figure in (stage().teacher, stage().learner):
+            bones, pose = bpy.data.objects[figure.name].pose.bones, figure.pose
+            assert_allclose([bones[pose.rig.names[bone]].head for bone in pose.bones], pose.heads[frame], atol=1e-4)
         skin = bpy.data.objects["Learner skin"].evaluated_get(bpy.context.evaluated_depsgraph_get())
         colours = np.array([point.color[:3] for point in skin.data.attributes[COLOUR].data])
         expected = heat.skin_colours(heat.heat_weights(body), stage().score.timeline.errors[frame])
