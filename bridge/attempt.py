@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ..core import series
+from ..core.files import MAX_FILE_BYTES
 from ..core.formats import take_file
-from ..core.motion import Motion
+from ..core.motion import MAX_SECONDS, Motion
 from ..core.routine import Routine
 from ..core.scoring import Clock, Instant, LiveScorer, Score, Settings, score
 from ..core.scoring.live import NOTHING
@@ -26,7 +27,7 @@ class Attempt:
         playback = routine and Playback(routine.fingerprint, run.start, run.end, run.speed, settings)
         self._header, self._last = take_file.header(playback), -np.inf
         self.recorder = path and Recorder(path, self._header)
-        self._records = bytearray()
+        self._records, self._size = bytearray(), 0
         self._scorer = routine and LiveScorer(
             routine.excerpt(run.start, run.end), replace(settings, clock=Clock(speed=run.speed))
         )
@@ -41,12 +42,18 @@ class Attempt:
     def final(self) -> Score | None:
         return self.result.result() if self.result and self.result.done() else None
 
+    @property
+    def full(self) -> bool:
+        """Whether the take is nearing the longest or largest that can be read."""
+        return self._last > 0.9 * MAX_SECONDS or self._size > 0.9 * MAX_FILE_BYTES
+
     def add(self, position: float, measured: Motion, shown: Motion) -> Instant:
         time = (position - self.run.start) / self.run.speed
         # The count-in after a pause goes over ground that is covered.
         if time <= self._last:
             return NOTHING
         self._last, record = time, take_file.record(time, shown, measured)
+        self._size += len(record)
         if self.recorder:
             self.recorder.append(record)
         if self._scorer is None or position > self.run.over:

@@ -56,7 +56,7 @@ def run(args: argparse.Namespace, read: Callable[[Path], "Routine"], settings: "
             check_free(args.record)
             take_path = lambda _: args.record  # noqa: E731
         session = Session(source, server.publish, take_path, args.wait)
-        session.delay = args.delay
+        session.delays.sensor = args.delay
         if routine:
             session.load(0.0, routine, settings)
         print(f"Streaming on {wire.address(port, host)}", file=sys.stderr, flush=True)

@@ -48,7 +48,7 @@ def carry_out(session: Session, parts: list[bytes], now: float) -> str:
         case "speed":
             transport.set_speed(now, number("speed", 0.1, 4))
         case "calibrate" if "delay" in content:
-            session.delay = number("delay", 0, 2)
+            session.delays.sensor = number("delay", 0, 2)
         case "calibrate":
             session.calibrate(now)
         case "record":

@@ -9,13 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core import calibration, wire
-from ..core import skeleton as sk
+from ..core import wire
+from ..core.calibration import Calibrator
 from ..core.motion import Motion
 from ..core.routine import Routine
 from ..core.scoring import Score, Settings
 from ..core.scoring.live import NOTHING
-from ..core.vec import length
 from . import placement
 from .attempt import Attempt
 from .recorder import Recorder
@@ -35,7 +34,7 @@ class Session:
         """`take_path` is given the routine's name. Unless it `waits` for a client, it starts with the first frame."""
         self.source, self._publish, self.take_path, self._waits = source, publish, take_path, waits
         self.transport, self._tracker = Transport(None if waits else source.duration), Tracker(source)
-        self._recording, self.delay, self.ended = take_path is not None, 0.0, False
+        self._recording, self.ended = take_path is not None, False
         self._routine: Routine | None = None
         self._attempt: Attempt | None = None
         self._last: Score | None = None
@@ -46,9 +45,7 @@ class Session:
         self._stamps: deque[float] = deque(maxlen=30)
         self._eager, self._frames, self._arrived, self._reached = not waits, 0, 0.0, -np.inf
         self._travel, self._attempted = "", 0
-        self._claps: list[tuple[float, float]] = []
-        self._calibrating: float | None = None
-        self._calibrations, self._calibrated, self._sound_delay = 0, False, 0.0
+        self.delays = Calibrator()
         self.transport.set_passage(-np.inf, 0.0, source.duration, False)
 
     @property
@@ -64,19 +61,20 @@ class Session:
         self.transport.set_passage(now, 0.0, self.duration, False)
 
     def start(self, now: float, position: float | None = None) -> None:
-        self._eager, self._calibrating = False, None
+        self._eager, self.delays.began = False, None
         self.transport.start(now, position)
 
     def calibrate(self, now: float) -> None:
-        self._eager, self._calibrating, self._claps = False, now, []
+        self._eager = False
+        self.delays.begin(now)
         self.transport.stop(now, self.transport.passage[0])
         self._tracker.start_over()
 
     def nudge(self, now: float, seconds: float) -> None:
-        if self._calibrating is None:
+        if self.delays.began is None:
             self.transport.nudge(now, seconds)
         else:
-            self._calibrating -= seconds
+            self.delays.began -= seconds
 
     def record(self, now: float, on: bool) -> None:
         """A take is a whole run, so a change begins a new one."""
@@ -92,13 +90,9 @@ class Session:
             self._arrived = now
             self.see(sighting)
         if now - self._arrived > self.source.patience:
-            self._reach(now - self.delay - self.source.patience)
+            self._reach(now - self.delays.sensor - self.source.patience)
         self.ended = (self.transport.advance(now) or ended) and not self._waits
-        if self._calibrating is not None and now - self._calibrating > calibration.SECONDS:
-            sensor, sound = calibration.delays(*np.reshape(self._claps, (-1, 2)).T)
-            self._calibrating, self._calibrations, self._calibrated = None, self._calibrations + 1, sensor >= 0
-            if self._calibrated:
-                self.delay, self._sound_delay = sensor, sound
+        self.delays.advance(now)
         self._report()
 
     def see(self, sighting: Sighting) -> None:
@@ -107,20 +101,20 @@ class Session:
         sighting = replace(sighting, time=time)
         if self._eager and sighting.bodies:
             self.start(time)
-        self._reach(time - self.delay)
-        stretch = self.transport.at(time - self.delay)
+        self._reach(danced := time - self.delays.sensor)
+        stretch = self.transport.at(danced)
         tracked = self._tracker.update(sighting, stretch.run is not None)
         self._stamps.append(time)
         self._body = tracked and tracked[1]
         if tracked is None:
             return
-        if self._calibrating is not None:
-            hands = float(length(sk.across(tracked[0].positions[0], sk.WRISTS)))
-            self._claps.append((time - self._calibrating, hands))
+        self.delays.see(tracked[0])
         attempt, instant, position = self._attempt, NOTHING, np.nan
         if attempt and stretch.playing and stretch.run is attempt.run:
-            position = stretch.position_at(time - self.delay)
+            position = stretch.position_at(danced)
             instant = attempt.add(position, *tracked)
+            if attempt.full and stretch is self.transport.current:
+                self.transport.seek(time, position)
         frame = wire.Frame(tracked[1], self._routine and instant, attempt.facing if attempt else 0.0, position)
         self._publish(wire.FRAME, wire.encode_frame(frame))
         self._frames += 1
@@ -145,7 +139,7 @@ class Session:
         return next((recorder.fault for recorder in self._recorders if recorder.fault), "")
 
     def status(self, now: float) -> wire.Status:
-        stretch, attempt, source = self.transport.current, self._attempt, self.source
+        stretch, attempt, source, delays = self.transport.current, self._attempt, self.source, self.delays
         total, grades = attempt.standing() if attempt else (np.nan, ())
         final = attempt and attempt.final
         last = final or self._last
@@ -166,9 +160,9 @@ class Session:
             warning=". ".join(filter(None, (height, self._travel))),
             routine=self._routine.fingerprint if self._routine else "",
             mirrored=bool(self._settings.mirrored),
-            state=state if self._calibrating is None else "calibrating",
+            state=state if delays.began is None else "calibrating",
             run=self.transport.runs,
-            position=stretch.position_at(now) if self._calibrating is None else now - self._calibrating,
+            position=stretch.position_at(now) if delays.began is None else now - delays.began,
             start=stretch.run.start if stretch.run else self.transport.passage[0],
             cue=stretch.cue,
             speed=self.transport.speed,
@@ -178,10 +172,10 @@ class Session:
             final=final is not None,
             last_total=np.nan if last is None or last.total is None else last.total,
             advice=(*last.advice, *filter(None, [last.praise])) if last else (),
-            delay=self.delay,
-            sound_delay=self._sound_delay,
-            calibrations=self._calibrations,
-            calibrated=self._calibrated,
+            delay=delays.sensor,
+            sound_delay=delays.sound,
+            calibrations=delays.count,
+            calibrated=delays.succeeded,
         )
 
     def _reach(self, time: float) -> None:

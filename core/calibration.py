@@ -6,7 +6,9 @@ Claps to the seen beat are late by the sensor's delay; those to the clicks by th
 import numpy as np
 
 from . import series
-from .vec import Array
+from . import skeleton as sk
+from .motion import Motion
+from .vec import Array, length
 
 PERIOD = 0.8
 HEARD = 3 + PERIOD * np.arange(9)
@@ -18,7 +20,30 @@ _FINDING_THE_BEAT = 3
 _EARLIEST = 0.15
 
 
-def delays(times: Array, gaps: Array) -> tuple[float, float]:
+class Calibrator:
+    """Watches a learner clap, and keeps the outcome of the last time."""
+
+    def __init__(self) -> None:
+        self.began: float | None = None
+        self.count, self.succeeded, self.sensor, self.sound = 0, False, 0.0, 0.0
+        self._gaps: list[tuple[float, float]] = []
+
+    def begin(self, now: float) -> None:
+        self.began, self._gaps = now, []
+
+    def see(self, body: Motion) -> None:
+        if self.began is not None:
+            self._gaps.append((body.times[0] - self.began, float(length(sk.across(body.positions[0], sk.WRISTS)))))
+
+    def advance(self, now: float) -> None:
+        if self.began is not None and now - self.began > SECONDS:
+            sensor, sound = _delays(*np.reshape(self._gaps, (-1, 2)).T)
+            self.began, self.count, self.succeeded = None, self.count + 1, sensor >= 0
+            if self.succeeded:
+                self.sensor, self.sound = sensor, sound
+
+
+def _delays(times: Array, gaps: Array) -> tuple[float, float]:
     """Seconds for the sensor and for the sound, from the distance between the hands; NaN if no claps were seen."""
     heard, seen = _lateness(times, gaps, HEARD), _lateness(times, gaps, SEEN)
     if np.isnan(heard + seen):

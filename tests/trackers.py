@@ -1,8 +1,11 @@
-"""A simulated phone tracker, which sends real VMC through python-osc."""
+"""Simulated trackers: a phone that sends real VMC through python-osc, and a double of the Kinect's libraries."""
 
+import shutil
 import socket
+import subprocess
 
 import numpy as np
+import pytest
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import build_msg
 from pythonosc.udp_client import UDPClient
@@ -10,6 +13,7 @@ from pythonosc.udp_client import UDPClient
 from eightcount.core import quat
 from eightcount.core import skeleton as sk
 from eightcount.core.orient import rotations_of
+from support import ROOT, recording
 
 UNITY = (
     "Hips Spine Chest Neck Head LeftShoulder LeftUpperArm LeftLowerArm LeftHand LeftUpperLeg LeftLowerLeg LeftFoot "
@@ -52,3 +56,18 @@ def free_udp_port():
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def build_kinect_double(folder, frames):
+    """Writes the real recording's first frames to `frames`, and returns the libraries' folder."""
+    if not shutil.which("cc"):
+        pytest.skip("the double needs a C compiler")
+    # pykinect_azure would look for the recorder's library in a folder named k4arecord-sdk.
+    (sdk := folder / "k4a-sdk").mkdir()
+    source = ROOT / "tests/bridge/kinect_double.c"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", sdk / "libk4a.so", source], check=True)
+    for name in ("libk4arecord.so", "libk4abt.so", "onnxruntime.dll"):
+        (sdk / name).symlink_to("libk4a.so")
+    rows = np.loadtxt(recording("kinect/azure_positions.csv"), np.float32, delimiter=";", skiprows=1, max_rows=frames)
+    rows[:, 2:].tofile(folder / "frames")
+    return sdk

@@ -9,6 +9,7 @@ import sys
 import time
 import wave
 from dataclasses import replace
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -30,7 +31,7 @@ from eightcount.core.formats import read_motion, write_routine
 from eightcount.core.routine import Move, Routine
 from eightcount.core.simulate import Fault, in_room, retimed, with_fault
 from support import dance, limb_errors
-from trackers import Phone, free_udp_port
+from trackers import Phone, build_kinect_double, free_udp_port
 
 # So quick a tempo keeps the count-in short.
 TEACHER, LONG = Routine("Dance", dance(1, 4), tempo=600), Routine("Long", dance(0, 18), (Move("Bit", 2, 2.5),), 600)
@@ -159,6 +160,19 @@ def test_it_finds_a_running_bridge_again_and_uses_its_key(machine, tmp_path):
             last = live.session.frame
             tick_until(lambda last=last: live.session.frame is not last and live.session.frame.instant.score > 90)
         tick_until(lambda: "reconnecting" in live.session.fault)
+
+
+@pytest.mark.parametrize("program", ["", str(Path(sys.executable).with_name("eightcount"))])
+def test_a_kinect_is_streamed_by_blenders_python_or_an_installed_command(machine, tmp_path, monkeypatch, program):
+    sdk = build_kinect_double(tmp_path, 600)
+    for name, value in (("FRAMES", tmp_path / "frames"), ("LOG", tmp_path / "log"), ("SCRIPT", "")):
+        monkeypatch.setenv(f"DOUBLE_{name}", str(value))
+    machine.source, machine.program = "kinect", program
+    machine.k4a, machine.k4abt = str(sdk / "libk4a.so"), str(sdk / "libk4abt.so")
+    live.start(bpy.context, TEACHER)
+    tick_until(lambda: live.session.status.frames > 10)
+    assert (live.session.status.source, live.session.fault) == ("Azure Kinect", "")
+    assert limb_errors(shown(), live.session.frame.body.positions).max() < 1
 
 
 def test_another_machine_is_refused_without_a_key(machine):

@@ -1,9 +1,6 @@
 """The real pykinect_azure package on a test double of its native libraries. No hardware is involved."""
 
 import os
-import shutil
-import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,22 +9,14 @@ from bridges import Bridge
 from eightcount.core.conventions import Options
 from eightcount.core.formats import read_routine
 from support import limb_errors, recording
+from trackers import build_kinect_double
 
 FRAMES = 120
 
 
 @pytest.fixture
 def kinect(tmp_path):
-    if not shutil.which("cc"):
-        pytest.skip("the double needs a C compiler")
-    # pykinect_azure would look for the recorder's library in a folder named k4arecord-sdk.
-    (sdk := tmp_path / "k4a-sdk").mkdir()
-    source = Path(__file__).with_name("kinect_double.c")
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", sdk / "libk4a.so", source], check=True)
-    for name in ("libk4arecord.so", "libk4abt.so", "onnxruntime.dll"):
-        (sdk / name).symlink_to("libk4a.so")
-    rows = np.loadtxt(recording("kinect/azure_positions.csv"), np.float32, delimiter=";", skiprows=1, max_rows=FRAMES)
-    rows[:, 2:].tofile(tmp_path / "frames")
+    sdk = build_kinect_double(tmp_path, FRAMES)
 
     def start(script, source="kinect"):
         double = {"DOUBLE_FRAMES": "frames", "DOUBLE_LOG": "log", "DOUBLE_SCRIPT": script}

@@ -107,6 +107,17 @@ def test_loading_a_routine_in_mid_run_starts_no_stray_take(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["run.take"]
 
 
+def test_a_bridge_left_on_all_day_writes_takes_that_can_be_read(tmp_path):
+    rehearsal = Rehearsal(folder=tmp_path)
+    rehearsal.ask("start")
+    for _ in range(20):
+        rehearsal.now += 1200
+        rehearsal.run(0.1, lambda now: {1: WRONG[:1]})
+    rehearsal.session.close()
+    lengths = [len(read_routine(path).motion) for path in tmp_path.iterdir()]
+    assert (len(lengths), sum(lengths)) == (2, 60)
+
+
 def test_a_replay_follows_the_playback():
     rehearsal = Rehearsal(ROUTINE, Replay(ROUTINE))
     rehearsal.ask("seek", position=2)
