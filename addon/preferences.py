@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from ..core.wire import DEFAULT_PORT, LOOPBACK
+from ..core.wire import DEFAULT_PORT, LOOPBACK, VMC_PORT
 
 _PACKAGE = __name__.rsplit(".", 2)[0]
 SOURCES = (
@@ -39,7 +39,7 @@ class EightcountPreferences(bpy.types.AddonPreferences):
         ),
         "calibrated_for": StringProperty(options={"HIDDEN"}),
         "vmc_port": IntProperty(
-            name="VMC Port", description="The port that the tracker sends to", default=39539, min=1, max=65535
+            name="VMC Port", description="The port that the tracker sends to", default=VMC_PORT, min=1, max=65535
         ),
         "vmc_network": BoolProperty(
             name="From a Phone",

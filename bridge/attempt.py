@@ -14,6 +14,7 @@ from ..core.routine import Routine
 from ..core.scoring import Clock, Instant, LiveScorer, Score, Settings, score
 from ..core.scoring.live import NOTHING
 from ..core.scoring.points import grade
+from ..core.scoring.scorer import LEAST_SEEN
 from ..core.scoring.track import RATE
 from ..core.take import Playback, matched
 from .recorder import Recorder
@@ -87,6 +88,6 @@ class Attempt:
                 for edge in (move.start, move.end)
             )
             own = scores[first:last]
-            graded = len(own) == last - first > RATE / 5 and np.isfinite(own).mean() > 0.35
+            graded = len(own) == last - first > RATE / 5 and np.isfinite(own).mean() > LEAST_SEEN
             grades.append(grade(float(series.average(own))) if graded else "")
         return total, tuple(grades)

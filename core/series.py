@@ -1,7 +1,5 @@
 """Signals sampled along the first axis."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -38,19 +36,10 @@ def smooth_seen(values: Array, sigma: float) -> Array:
 
 def sample(values: Array, places: Array) -> Array:
     """Interpolate at fractional indices; the ends are held."""
-    return sampler(len(values), places)(values)
-
-
-def sampler(count: int, places: Array) -> Callable[[Array], Array]:
-    """`sample`, for several signals of `count` samples."""
-    places = places.clip(0, count - 1)
+    places = places.clip(0, len(values) - 1)
     before, after = np.floor(places + 1e-6).astype(int), np.ceil(places - 1e-6).astype(int)
-
-    def between(values: Array) -> Array:
-        share, low = (places - before).reshape(-1, *[1] * (values.ndim - 1)), values[before]
-        return low + share.astype(values.dtype) * (values[after] - low)
-
-    return between
+    share, low = (places - before).reshape(-1, *[1] * (values.ndim - 1)), values[before]
+    return low + share.astype(values.dtype) * (values[after] - low)
 
 
 def fill(values: Array) -> Array:

@@ -15,7 +15,7 @@ from .scoring import JUDGED, Instant
 from .vec import Array, unit
 
 VERSION = 1
-LOOPBACK, DEFAULT_PORT = "127.0.0.1", 5858
+LOOPBACK, DEFAULT_PORT, VMC_PORT = "127.0.0.1", 5858, 39539
 MAX_MESSAGE_BYTES = 1 << 20
 FRAME, STATUS, RESULT, MODEL, END = b"frame", b"status", b"result", b"model", b"end"
 KEYS = ("bridge_public", "bridge_secret", "client_public", "client_secret")

@@ -48,7 +48,9 @@ class Source(ABC):
 
     def __init__(self) -> None:
         self._clock: Callable[[], float] = time.perf_counter
-        self._complaint = ("", -np.inf)
+        self._complaint, self._heard = ("", -np.inf), -np.inf
+        self._silence = ""
+        """What to say while nothing is heard."""
 
     def start(self, clock: Callable[[], float]) -> None:
         self._clock = clock
@@ -62,7 +64,9 @@ class Source(ABC):
         return np.inf
 
     def fault(self, now: float) -> str:
-        return self._complaint[0] if now - self._complaint[1] < 3 else ""
+        if now - self._complaint[1] < 3:
+            return self._complaint[0]
+        return self._silence if now - max(self._heard, 0) > 2 else ""
 
     def close(self) -> None:
         if self.waitable is not None:

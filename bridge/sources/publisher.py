@@ -17,12 +17,13 @@ class Publisher(Source):
 
     def __init__(self, context: zmq.Context, port: int, publish: Callable[[bytes, bytes], object]) -> None:
         super().__init__()
-        self.waitable, self._port, self._publish = context.socket(zmq.PULL), port, publish
+        self.waitable, self._publish = context.socket(zmq.PULL), publish
+        self._silence = f"No program is sending skeletons to port {port}"
         # Some room above the limit, so that a message just over it gets an answer and not a closed connection.
         self.waitable.setsockopt(zmq.MAXMSGSIZE, 4 * wire.MAX_MESSAGE_BYTES)
         self.waitable.setsockopt(zmq.RCVHWM, 100)
         bind(self.waitable, port)
-        self._offset, self._stamp, self._heard = wire.Offset(), -np.inf, -np.inf
+        self._offset, self._stamp = wire.Offset(), -np.inf
 
     def read(self, now: float, playback: Stretch) -> Iterator[Sighting]:
         for _ in range(MOST_AT_ONCE):
@@ -34,10 +35,6 @@ class Publisher(Source):
                     yield sighting
             except EightcountError as error:
                 self._skip(now, error)
-
-    def fault(self, now: float) -> str:
-        silent = f"No program is sending skeletons to port {self._port}" if now - max(self._heard, 0) > 2 else ""
-        return super().fault(now) or silent
 
     def _take(self, parts: list[bytes], now: float) -> Sighting | None:
         if len(parts) != 2 or parts[0] not in (wire.FRAME, wire.MODEL):

@@ -12,11 +12,10 @@ from ...core import skeleton as sk
 from ...core.errors import EightcountError
 from ...core.motion import Motion
 from ...core.vec import Array, unit
-from ...core.wire import LOOPBACK
+from ...core.wire import LOOPBACK, VMC_PORT
 from ..transport import Stretch
 from .base import MOST_AT_ONCE, Sighting, Source
 
-DEFAULT_PORT = 39539
 _BONE, _ROOT, _OK = "/VMC/Ext/Bone/Pos", "/VMC/Ext/Root/Pos", "/VMC/Ext/OK"
 _LIMBS = {"clavicle": "Shoulder", "shoulder": "UpperArm", "elbow": "LowerArm", "wrist": "Hand",
           "hip": "UpperLeg", "knee": "LowerLeg", "ankle": "Foot", "toe": "Toes"}  # fmt: skip
@@ -43,15 +42,16 @@ class Vmc(Source):
     def __init__(self, where: str) -> None:
         super().__init__()
         host, _, port = where.rpartition(":")
-        self._where = f"{host or LOOPBACK}, port {port or DEFAULT_PORT}"
+        where = f"{host or LOOPBACK}, port {port or VMC_PORT}"
+        self._silence = f"No tracker is sending VMC to {where}"
         self.waitable = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         try:
-            self.waitable.bind((host or LOOPBACK, int(port or DEFAULT_PORT)))
+            self.waitable.bind((host or LOOPBACK, int(port or VMC_PORT)))
         except (OSError, ValueError, OverflowError, TypeError) as error:
             self.close()
             reason = getattr(error, "strerror", "that is no port")
             raise EightcountError(
-                f"VMC cannot be received on {self._where} ({reason}); choose another with vmc:PORT"
+                f"VMC cannot be received on {where} ({reason}); choose another with vmc:PORT"
             ) from error
         self.waitable.setblocking(False)
         self.waitable.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4 << 20)
@@ -60,7 +60,7 @@ class Vmc(Source):
         self._values, self._times = np.zeros((_GROUND + 1, 7)), np.full(_GROUND + 1, -np.inf)
         self._fresh: set[int] = set()
         self._expected: set[int] = set()
-        self._sender, self._heard, self._tracking = "", -np.inf, True
+        self._sender, self._tracking = "", True
 
     def read(self, now: float, playback: Stretch) -> Iterator[Sighting]:
         for _ in range(10 * MOST_AT_ONCE):
@@ -81,10 +81,6 @@ class Vmc(Source):
 
     def due(self) -> float:
         return self._heard + _QUIET if self._fresh else np.inf
-
-    def fault(self, now: float) -> str:
-        silent = f"No tracker is sending VMC to {self._where}" if now - max(self._heard, 0) > 2 else ""
-        return super().fault(now) or silent
 
     def _take(self, message: osc_message.OscMessage, sender: str) -> Iterator[Sighting]:
         """Nothing marks the end of a frame: it is over once each bone has come, or one comes again."""

@@ -54,6 +54,7 @@ def corrections(teacher: Track, learner: Track) -> Array:
     have[:] = learner.posture[:, None]
     have[:, 1] = learner.seen_from(teacher.axes)
     turn = facing_differences(teacher, learner)
+    # A turn about Z is one product of complex numbers.
     leaning = learner.directions[:, TRUNK].copy()
     leaning[:, :2].view(complex)[:, 0] *= np.exp(1j * turn)
     have[:, ::2, TRUNK] = (teacher.axes[:, 0] @ leaning[..., None])[:, None, :, 0]
@@ -71,6 +72,7 @@ def corrections(teacher: Track, learner: Track) -> Array:
     midway = want[:, :, UPPER] + have[:, :, UPPER]
     swung = pointers[1] - midway * (2 * dot(pointers[1], midway) / (dot(midway, midway) + 1e-12))[..., None]
     reach = np.minimum(*length(pointers))
+    # Both are square to the limb already, which `signed_angle` would spend time on.
     twist = np.arctan2(dot(cross(swung, pointers[0]), want[:, :, UPPER]), dot(swung, pointers[0]))
     twist *= np.minimum(reach, 1) * smoothstep(reach, 0.15, 0.45)
     out[:, :, UPPER, 3] = zeroed(twist) * _OUTWARD
@@ -92,6 +94,7 @@ def corrections(teacher: Track, learner: Track) -> Array:
     higher = zeroed(teacher.jumps - learner.jumps)
     higher -= higher.clip(-_LEAST_JUMP, _LEAST_JUMP)
     out[:, :, joints.PELVIS, 2] = np.radians(_DEGREES_PER_LEG) * higher[:, None]
+    # A joint with any of its numbers unknown is unknown altogether.
     return np.degrees(out) + (out @ np.zeros(4))[..., None]
 
 

@@ -18,7 +18,8 @@ from .settings import Settings
 from .standard import Standard, standard_of
 from .track import RATE, STEADYING, Track, build_of, track_of
 
-_LEAST_SEEN = 0.35
+LEAST_SEEN = 0.35
+"""The share of a move that must be seen for it to be graded."""
 _CHUNK = 1024
 _DEFAULTS = Settings()
 
@@ -122,7 +123,7 @@ def _lag(frames: Array, expected: Array, speed: float, first: int, settings: Set
 def _sum_up(routine: Routine, move: Move, line: Timeline, standard: Standard, asked: Array, speed: float) -> MoveScore:
     span = slice(*np.searchsorted(line.times, (move.start - 1e-6, move.end + 1e-6)))
     wanted = asked[span] & np.isfinite(line.learner_times[span, None])
-    enough = (np.isfinite(line.errors[span]) & wanted).sum() >= _LEAST_SEEN * wanted.sum() and not move.freestyle
+    enough = (np.isfinite(line.errors[span]) & wanted).sum() >= LEAST_SEEN * wanted.sum() and not move.freestyle
 
     def mean(values: Array, weights: Array | float = 1.0) -> float:
         known = np.isfinite(values[span]) * weights

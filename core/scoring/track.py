@@ -63,8 +63,8 @@ class Track:
         return Track(*(np.concatenate(parts) for parts in zip(*((t.directions, t.places, t.jumps) for t in tracks))))
 
     def at(self, frames: Array) -> "Track":
-        sample = series.sampler(len(self), frames)
-        return Track(unit(sample(self.directions)), sample(self.places), sample(self.jumps))
+        directions, places, jumps = (series.sample(part, frames) for part in (self.directions, self.places, self.jumps))
+        return Track(unit(directions), places, jumps)
 
     def between(self, place: float) -> "Track":
         """`at`, for one frame and with the posture that is known already, in far fewer steps."""
@@ -104,7 +104,7 @@ class Track:
         """`(frames, 2, 3, 3)`: for hips and chest, the body's own left, back and up as rows."""
         d = self.directions
         up = otherwise(d[:, TRUNK], Z)[:, None]
-        lines = d[:, HIP_LINE : SHOULDER_LINE + 1 : SHOULDER_LINE]
+        lines = d.take((HIP_LINE, SHOULDER_LINE), 1)
         left = unit(reject(otherwise(lines, lines[:, ::-1], X), up))
         out = np.empty((len(d), 2, 3, 3))
         out[:, :, 0], out[:, :, 1], out[:, :, 2] = left, cross(up, left), up
