@@ -84,7 +84,7 @@ class Session:
 
     def step(self, now: float) -> None:
         if self._eager and not self.source.live:
-            self.start(now)
+            self._start_unasked(now)
         ended = self.source.ended
         for sighting in self.source.read(now, self.transport.current):
             self._arrived = now
@@ -100,7 +100,7 @@ class Session:
         time = max(sighting.time, self._stamps[-1] + 1e-5) if self._stamps else sighting.time
         sighting = replace(sighting, time=time)
         if self._eager and sighting.bodies:
-            self.start(time)
+            self._start_unasked(time)
         self._reach(danced := time - self.delays.sensor)
         stretch = self.transport.at(danced)
         tracked = self._tracker.update(sighting, stretch.run is not None)
@@ -177,6 +177,11 @@ class Session:
             calibrations=delays.count,
             calibrated=delays.succeeded,
         )
+
+    def _start_unasked(self, now: float) -> None:
+        """The first frames were danced before now, by the sensor's delay, and belong to the take too."""
+        self.transport.count_in = self.delays.sensor
+        self.start(now - self.delays.sensor)
 
     def _reach(self, time: float) -> None:
         """Bring the attempt up to this moment of the playback. The last one stays, for its result."""

@@ -17,7 +17,7 @@ from numpy.testing import assert_allclose
 from bridges import Bridge
 from eightcount.core import wire
 from eightcount.core.errors import EightcountError
-from eightcount.core.formats import read_motion, write_motion, write_routine
+from eightcount.core.formats import read_motion, read_routine, write_motion, write_routine
 from eightcount.core.routine import Routine
 from eightcount.core.simulate import Fault, with_fault
 from support import ROOT, command, dance
@@ -52,6 +52,13 @@ def test_it_plays_scores_and_records_at_once_in_real_time(replay):
     with replay(3, "--record", "new/a.take") as bridge:
         code, _, errors = bridge.finish()
     assert (code, "never written over" in errors, len(read_motion("new/a.take"))) == (1, True, 91)
+
+
+def test_with_a_delay_the_take_still_begins_at_the_first_frame(replay):
+    with replay(1, "--record", "a.take", "--delay", 0.25) as bridge:
+        assert bridge.finish()[0] == 0
+    take = read_routine("a.take")
+    assert (len(take.motion), take.lead) == (31, pytest.approx(0.25))
 
 
 def test_a_client_loads_a_routine_and_drives_the_playback(replay, tmp_path):
