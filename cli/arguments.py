@@ -1,9 +1,12 @@
 """The commands and their options."""
 
 import argparse
+from importlib import import_module
 from pathlib import Path
 
 from ..bridge.command import add_arguments
+from . import cameras, recognition
+from .options import add_judging, add_reading
 
 
 def parser() -> argparse.ArgumentParser:
@@ -11,7 +14,10 @@ def parser() -> argparse.ArgumentParser:
     commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=summary, description=summary)
+        added = commands.add_parser(name, help=summary, description=summary)
+        # NumPy and the rest are imported only when a command runs, so that --help answers at once.
+        added.set_defaults(run=lambda args: getattr(import_module(".commands", __package__), name)(args))
+        return added
 
     demo = command("demo", "write the sample routine's video, .blend and scores")
     demo.add_argument("-o", "--output", type=Path, default=Path("demo"), metavar="DIR", help="default: demo")
@@ -19,7 +25,7 @@ def parser() -> argparse.ArgumentParser:
     convert = command("convert", "write any motion as a joint table or BVH")
     convert.add_argument("input", type=Path, metavar="IN")
     convert.add_argument("output", type=Path, metavar="OUT", help=".csv or .bvh")
-    _reading(convert)
+    add_reading(convert)
 
     retarget = command("retarget", "put a motion onto an avatar")
     retarget.add_argument("motion", type=Path, metavar="MOTION")
@@ -32,7 +38,7 @@ def parser() -> argparse.ArgumentParser:
         "--bone", action="append", default=[], metavar="JOINT=BONE", help="the avatar's bone for a joint"
     )
     retarget.add_argument("--free-feet", action="store_true", help="do not hold planted feet")
-    _reading(retarget)
+    add_reading(retarget)
 
     score = command("score", "score learners against a teacher")
     score.add_argument("teacher", type=Path, metavar="TEACHER")
@@ -41,61 +47,21 @@ def parser() -> argparse.ArgumentParser:
     score.add_argument(
         "--level", action="store_true", help="take the files as one learner's, oldest first, and estimate their level"
     )
-    _judging(score)
-    _reading(score)
+    add_judging(score)
+    add_reading(score)
 
     render = command("render", "write a feedback video")
     render.add_argument("teacher", type=Path, metavar="TEACHER")
     render.add_argument("learner", type=Path, metavar="LEARNER")
     render.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.mp4")
     render.add_argument("--blend", type=Path, metavar="OUT.blend", help="also save the stage")
-    _judging(render)
-    _reading(render)
+    add_judging(render)
+    add_reading(render)
 
     bridge = command("bridge", "stream a learner's skeleton and scores over ZeroMQ")
     add_arguments(bridge)
-    _judging(bridge, live=True)
-    _reading(bridge)
+    add_judging(bridge, live=True)
+    add_reading(bridge)
+    recognition.add_commands(command)
+    cameras.add_commands(command)
     return root
-
-
-def _reading(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group(
-        "reading motion", "Each is worked out unless given, and applies to every motion named."
-    )
-    group.add_argument("--unit", metavar="UNIT", help="m, dm, cm, mm, in, ft, cmu, or metres per unit")
-    group.add_argument("--up", metavar="AXIS", help="x, y or z; for a negative one, --up=-y")
-    group.add_argument("--floor", type=float, metavar="METRES", help="the floor's height in the file")
-    group.add_argument("--turn", type=float, metavar="DEGREES", help="anticlockwise, seen from above")
-    group.add_argument("--rate", type=float, metavar="HZ", help="the file's frames per second")
-    group.add_argument(
-        "--skip", type=int, metavar="FRAMES", help="drop these from the start; 0 keeps an added rest pose"
-    )
-    group.add_argument("--subject", metavar="NAME", help="whom to read, where a file has several people")
-    group.add_argument(
-        "--name", action="append", default=[], metavar="OURS=THEIRS", help="a marker or joint that is not recognised"
-    )
-
-
-def _judging(parser: argparse.ArgumentParser, live: bool = False) -> None:
-    group = parser.add_argument_group("judging")
-    group.add_argument("--strictness", default="normal", metavar="LEVEL", help="gentle, normal (default) or strict")
-    group.add_argument(
-        "--exclude",
-        action="append",
-        default=[],
-        metavar="JOINT",
-        help="do not judge this joint, or legs, left_arm and so on",
-    )
-    group.add_argument(
-        "--limit", action="append", default=[], metavar="JOINT=DEGREES", help="never ask for more than this"
-    )
-    if live:
-        return
-    group.add_argument("--no-mirror", action="store_true", help="dancing in mirror image is a mistake")
-    group.add_argument(
-        "--delay",
-        type=float,
-        metavar="SECONDS",
-        help="the takes were danced to the routine's playback, which starts this far in: being late costs",
-    )

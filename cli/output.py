@@ -5,6 +5,7 @@ import sys
 from functools import cache
 from typing import TextIO
 
+from ..core.errors import EightcountError
 from ..core.scoring import Score
 
 
@@ -23,6 +24,10 @@ def show(result: object) -> None:
 
 def note(message: str) -> None:
     print(" ".join(message.splitlines()), file=sys.stderr)
+
+
+def complain(error: EightcountError) -> None:
+    note(f"eightcount: {error}")
 
 
 def progress(done: int, of: int) -> None:

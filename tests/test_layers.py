@@ -11,11 +11,13 @@ from support import ROOT
 
 BLENDER = {"bpy", "bpy_extras", "gpu", "gpu_extras", "blf", "mathutils", "bmesh"}
 ALLOWED = {
-    "core": {"numpy", "c3d"},
+    "core": {"numpy", "c3d", "av"},
     "sample_scenes": {"numpy", "core"},
-    "bridge": {"numpy", "zmq", "pythonosc", "pykinect_azure", "core"},
-    "addon": {"numpy", "zmq", "av", "core", "sample_scenes", *BLENDER},
-    "cli": {"core", "bridge", "addon", "sample_scenes"},
+    "bridge": {"numpy", "zmq", "pythonosc", "pykinect_azure", "core", "models", "vision"},
+    "addon": {"numpy", "zmq", "av", "uharfbuzz", "fontTools", "core", "sample_scenes", "vision", *BLENDER},
+    "models": {"numpy", "scipy", "torch", "safetensors", "sklearn", "core", "sample_scenes"},
+    "vision": {"numpy", "av", "core"},
+    "cli": {"core", "bridge", "addon", "models", "sample_scenes", "vision"},
 }
 
 

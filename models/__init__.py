@@ -1,0 +1,1 @@
+"""Movement recognition. This is the only package that imports PyTorch."""
