@@ -22,11 +22,11 @@ from .transport import Run
 
 
 class Attempt:
-    def __init__(self, run: Run, routine: Routine | None, settings: Settings, path: Path | None) -> None:
+    def __init__(self, run: Run, routine: Routine | None, settings: Settings, path: Path | None, learner: str) -> None:
         self.run, self.position, self._routine = run, -np.inf, routine
         self.result: Future[Score] | None = None
-        playback = routine and Playback(routine.fingerprint, run.start, run.end, run.speed, settings)
-        self._header, self._last = take_file.header(playback), -np.inf
+        playback = routine and Playback.of(routine, run.start, run.end, run.speed, settings)
+        self._header, self._last = take_file.header(playback, learner), -np.inf
         self.recorder = path and Recorder(path, self._header)
         self._records, self._size = bytearray(), 0
         self._scorer = routine and LiveScorer(

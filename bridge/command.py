@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--source", required=True, help="kinect, kinect:FILE.mkv, vmc, vmc:PORT, vmc:ADDRESS:PORT, zmq or replay:FILE")
     add("--routine", type=Path, metavar="FILE", help="score each frame against this")
+    add("--learner", default="", metavar="NAME", help="whose takes these are")
     add("--mirrored", action="store_true", help="the learner follows the teacher as in a mirror")
     add("--delay", type=float, default=0.0, metavar="SECONDS", help="of the sensor, which is not the learner's fault")
     add("--port", type=int, metavar="N", help="publish on N and take requests on N+1 (default: 5858)")
@@ -58,7 +59,7 @@ def run(args: argparse.Namespace, read: Callable[[Path], "Routine"], settings: "
         session = Session(source, server.publish, take_path, args.wait)
         session.delays.sensor = args.delay
         if routine:
-            session.load(0.0, routine, settings)
+            session.load(0.0, routine, settings, args.learner)
         print(f"Streaming on {wire.address(port, host)}", file=sys.stderr, flush=True)
         status = server.serve(session, stop.is_set)
     if session.unsaved or source.failure:

@@ -1,6 +1,5 @@
 """What a client may ask of the bridge. See docs/bridge.md."""
 
-import io
 from typing import Any
 
 from ..core import wire
@@ -30,7 +29,7 @@ def carry_out(session: Session, parts: list[bytes], now: float) -> str:
         case "load":
             if len(parts) != 2:
                 raise EightcountError("the bytes of a .routine file must follow as a second part")
-            session.load(now, routine_file.read(io.BytesIO(parts[1])), Settings.of(content))
+            session.load(now, routine_file.unpacked(parts[1]), Settings.of(content), str(content.get("learner", "")))
         case "start":
             position = number("position", 0, longest) if "position" in content else None
             transport.count_in = number("count_in", 0, 60, 0)

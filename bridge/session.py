@@ -44,7 +44,7 @@ class Session:
         self._recorders: list[Recorder] = []
         self._stamps: deque[float] = deque(maxlen=30)
         self._eager, self._frames, self._arrived, self._reached = not waits, 0, 0.0, -np.inf
-        self._travel, self._attempted = "", 0
+        self._travel, self._learner, self._attempted = "", "", 0
         self.delays = Calibrator()
         self.transport.set_passage(-np.inf, 0.0, source.duration, False)
 
@@ -52,8 +52,9 @@ class Session:
     def duration(self) -> float:
         return self._routine.motion.duration if self._routine else self.source.duration
 
-    def load(self, now: float, routine: Routine, settings: Settings) -> None:
+    def load(self, now: float, routine: Routine, settings: Settings, learner: str = "") -> None:
         self._leave()
+        self._learner = learner or self._learner
         self._attempted = self.transport.runs
         self._routine, self._settings, self._attempt, self._last = routine, settings, None, None
         self._travel = placement.travel_warning(routine.motion, self.source.view) if self.source.view else ""
@@ -201,7 +202,7 @@ class Session:
                 self._tracker = Tracker(self.source)
             title = self._routine.name if self._routine else ""
             path = self.take_path(title) if self.take_path and self._recording else None
-            self._attempt = Attempt(stretch.run, self._routine, self._settings, path)
+            self._attempt = Attempt(stretch.run, self._routine, self._settings, path, self._learner)
             self._recorders = [old for old in (*self._recorders, self._attempt.recorder) if old and not old.done]
 
     def _leave(self) -> None:

@@ -1,4 +1,4 @@
-"""A routine: the teacher's motion, with its named moves and its counts."""
+"""A routine: the teacher's motion, with its named moves, its counts and what introduces it."""
 
 import hashlib
 from collections.abc import Mapping
@@ -9,10 +9,12 @@ from itertools import pairwise
 import numpy as np
 
 from . import series
+from .counts import Counts
 from .motion import Motion
 
 _PART_SECONDS = 4.0
 _SHORTEST_MOVE = 0.2
+_WALKING_PACE = 80
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,20 @@ class Move:
     """The learner may do as they like; nothing is scored."""
     emphasis: Mapping[str, float] = field(default_factory=dict)
     """How many times its usual weight a joint has in this move."""
+    cue: str = ""
+    """What the learner reads while dancing it."""
+    tolerance: float = 1.0
+    """How many times the usual leeway it gives, in angle and in time."""
+
+
+@dataclass(frozen=True)
+class Page:
+    """Of the introduction."""
+
+    heading: str
+    text: str = ""
+    picture: bytes = b""
+    """A PNG, JPEG or WebP file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +55,23 @@ class Routine:
     sides_matter: bool = False
     """Dancing it in mirror image is a mistake."""
     music: bytes = b""
-    """A sound file, which starts with the routine."""
+    """A sound file."""
+    music_start: float = 0.0
+    """Seconds into the music at which the routine starts."""
+    bar: int = 8
+    """It is counted in eights, sixes, threes and so on."""
+    tempo_changes: tuple[tuple[float, float], ...] = ()
+    """Seconds into the routine, and the tempo from then on."""
+    introduction: tuple[Page, ...] = ()
+    video: bytes = b""
+    """A video file of the demonstration."""
+    video_start: float = 0.0
+    """Seconds into the video at which the routine starts."""
+    avatar: bytes = b""
+    """The teacher as binary glTF; empty for our mannequin."""
+    identity: str = ""
+    """Shared by all its revisions."""
+    revision: int = 1
 
     @cached_property
     def fingerprint(self) -> str:
@@ -50,17 +82,40 @@ class Routine:
         return hashlib.sha256(np.rint(100 * numbers).astype("<i8").tobytes()).hexdigest()[:16]
 
     @property
-    def beat(self) -> float:
-        """Seconds to a count; a routine without counts is counted in at a walking pace."""
-        return 60 / (self.tempo or 80)
+    def lineage(self) -> str:
+        return self.identity or self.fingerprint
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that a score depends on. Names, words and music may change without it."""
+        terms = [
+            [f"{value + 0:.3f}" for value in (move.start, move.end, move.tolerance, move.freestyle)]
+            + [f"{joint} {weight:.3f}" for joint, weight in sorted(move.emphasis.items())]
+            for move in self.moves
+        ]
+        digest = hashlib.sha256(repr((terms, bool(self.sides_matter))).encode())
+        for values in (self.motion.times, self.motion.seen):
+            digest.update(np.nan_to_num(values.astype("<f4")).tobytes())
+        return digest.hexdigest()[:16]
+
+    @cached_property
+    def counts(self) -> Counts:
+        """A routine without counts is counted in at a walking pace."""
+        return Counts(self.tempo or _WALKING_PACE, self.first_count, self.bar, self.tempo_changes)
 
     @property
     def count_in(self) -> float:
-        """Seconds: four counts, or eight quick ones."""
-        return min(self.beat * (4 if self.beat > 0.5 else 8), 8)
+        """Seconds: half an eight or a three, or twice that of quick counts."""
+        beat, counts = self.counts.seconds_at(0), 4 if self.bar % 3 else 3
+        return round(min(beat * counts * (1 if beat * counts > 2.001 else 2), 8), 6)
+
+    def bare(self) -> "Routine":
+        """With only what scoring needs."""
+        motion = replace(self.motion, rotations=None, fingers=None)
+        return replace(self, motion=motion, music=b"", introduction=(), video=b"", avatar=b"")
 
     def excerpt(self, start: float, end: float) -> "Routine":
-        """A passage as a routine of its own, with its counts and the names of its moves, but no music."""
+        """A passage as a routine of its own."""
         whole, end = self.motion, min(end, self.motion.duration)
         if start <= 0 and end == whole.duration:
             return self
@@ -70,8 +125,16 @@ class Routine:
             for move in self.passages()
             if min(move.end, end) - max(move.start, start) > _SHORTEST_MOVE
         )
-        motion = replace(whole.at(whole.times[0] + start + times), times=times)
-        return Routine(self.name, motion, moves, self.tempo, self.first_count - start, self.sides_matter)
+        return replace(
+            self,
+            motion=replace(whole.at(whole.times[0] + start + times), times=times),
+            moves=moves,
+            first_count=self.first_count - start,
+            tempo_changes=tuple((time - start, tempo) for time, tempo in self.tempo_changes),
+            music_start=self.music_start + start,
+            video_start=self.video_start + start,
+            identity=self.lineage,
+        )
 
     def passages(self) -> tuple[Move, ...]:
         """The moves, or even parts of a routine that has none."""
@@ -85,7 +148,4 @@ class Routine:
         return next((move for move in reversed(self.moves) if move.start <= time <= move.end), None)
 
     def count_at(self, time: float) -> int | None:
-        """1 to 8."""
-        if self.tempo is None:
-            return None
-        return int(np.floor((time - self.first_count) * self.tempo / 60 + 1e-6)) % 8 + 1
+        return None if self.tempo is None else self.counts.count_at(time)

@@ -12,10 +12,10 @@ import numpy as np
 
 from ...core import calibration
 from ...core.errors import naming
+from ...core.media import sound
 from ...core.routine import Routine
 from ...core.vec import Array
 from .. import compat
-from . import sound
 from .studio import ORIGIN, RATE
 
 _CHANNELS = ("Calibration", "Count-in", "Music")
@@ -35,16 +35,13 @@ class Band:
             scene.render.fps_base = 1 / speed
 
         def counts(start: float, end: float) -> Array:
-            first, last = ((edge - routine.first_count) / routine.beat - 1e-3 for edge in (start, end))
-            numbers = np.arange(np.ceil(first), last)
-            return sound.clicks(
-                (routine.first_count + numbers * routine.beat - start).clip(0) / speed, numbers % 8 == 0
-            )
+            numbers = routine.counts.beats_within(start, end)
+            return sound.clicks((routine.counts.time_of(numbers) - start).clip(0) / speed, numbers % routine.bar == 0)
 
         def music() -> Array:
             seconds = routine.motion.duration
             if routine.music:
-                return sound.decode(routine.music, speed, seconds + 1)
+                return sound.decode(routine.music, speed, seconds + 1, routine.music_start)
             return counts(0, seconds if routine.tempo else 0)
 
         lead_in = cue - routine.count_in

@@ -55,7 +55,7 @@ def _speak(session: Practice, area: Box) -> None:
         if by_eye:
             cards.hands(area, abs(np.sin(np.pi * (position - calibration.SEEN[0]) / calibration.PERIOD)))
     elif status.state == "playing" and position < status.cue:
-        count = routine.count_at(position) or int(np.ceil((status.cue - position) / routine.beat))
+        count = routine.count_at(position) or int(np.ceil((status.cue - position) / routine.counts.seconds_at(0)))
         last = [f"Last time: {_verdict(status.last_total)}", status.advice[0]] if status.advice else []
         cards.banner(area, str(count), last, size=90)
     elif status.state == "playing":

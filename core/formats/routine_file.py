@@ -1,5 +1,6 @@
 """The `.routine` file: a zip of `routine.json` and plain NumPy arrays. See docs/formats.md."""
 
+import io
 import json
 import zipfile
 import zlib
@@ -13,11 +14,15 @@ from .. import skeleton as sk
 from ..errors import EightcountError
 from ..files import MAX_FILE_BYTES
 from ..motion import MAX_SECONDS, Motion
-from ..routine import Move, Routine
+from ..routine import Move, Page, Routine
 from ..vec import Array
 
 SUFFIX = ".routine"
-VERSION = 1
+VERSION = 2
+MOST_MOVES, MOST_PAGES = 5000, 100
+_MEDIA = ("music", "video", "avatar")
+# What version 1 did without.
+_LATER = {"music_start": 0, "bar": 8, "tempo_changes": [], "video_start": 0, "identity": "", "revision": 1}
 _ARRAYS = ("times", "positions", "confidence", "rotations", "fingers")
 
 
@@ -28,18 +33,35 @@ def write(routine: Routine, path: Path | BinaryIO) -> None:
         "tempo": routine.tempo,
         "first_count": routine.first_count,
         "sides_matter": routine.sides_matter,
+        **{name: getattr(routine, name) for name in _LATER},
+        "introduction": [{"heading": page.heading, "text": page.text} for page in routine.introduction],
         "moves": [asdict(move) for move in routine.moves],
         "joints": sk.JOINTS,
         "segments": sk.SEGMENTS,
     }
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    media = {name: getattr(routine, name) for name in _MEDIA}
+    media |= {f"picture {n}": page.picture for n, page in enumerate(routine.introduction, 1)}
+    # Measured numbers and media hardly compress, and the bridge writes a routine between two frames.
+    with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("routine.json", json.dumps(header, indent=1))
-        if routine.music:
-            archive.writestr("music", routine.music)
+        for name, content in media.items():
+            if content:
+                archive.writestr(name, content)
         for name in _ARRAYS:
             if (values := getattr(routine.motion, name)) is not None:
                 with archive.open(f"{name}.npy", "w") as file:
                     np.save(file, values if name == "times" else values.astype(np.float32), allow_pickle=False)
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES - (1 << 20):
+            raise EightcountError(f"the routine would be larger than the limit of {MAX_FILE_BYTES >> 30} GB")
+
+
+def packed(routine: Routine) -> bytes:
+    write(routine, file := io.BytesIO())
+    return file.getvalue()
+
+
+def unpacked(content: bytes) -> Routine:
+    return read(io.BytesIO(content))
 
 
 def read(path: Path | BinaryIO) -> Routine:
@@ -47,10 +69,22 @@ def read(path: Path | BinaryIO) -> Routine:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
                 raise EightcountError(f"the routine unpacks to more than the limit of {MAX_FILE_BYTES >> 30} GB")
-            header = json.loads(archive.read("routine.json"))
+            header = _LATER | json.loads(archive.read("routine.json"))
             if header["version"] > VERSION:
                 raise EightcountError("the routine was saved by a newer Eightcount; update to open it")
-            music = archive.read("music") if "music" in archive.namelist() else b""
+            pages = header.get("introduction", [])
+            if (
+                len(header["moves"]) > MOST_MOVES
+                or len(header["tempo_changes"]) > MOST_MOVES
+                or len(pages) > MOST_PAGES
+            ):
+                raise EightcountError(
+                    f"the routine has more than the limit of {MOST_MOVES} moves or {MOST_PAGES} pages"
+                )
+            music, video, avatar, *pictures = (
+                archive.read(name) if name in archive.namelist() else b""
+                for name in (*_MEDIA, *(f"picture {n + 1}" for n in range(len(pages))))
+            )
             arrays = {
                 name: np.lib.format.read_array(archive.open(f"{name}.npy"), allow_pickle=False).astype(float)
                 for name in _ARRAYS
@@ -65,10 +99,26 @@ def read(path: Path | BinaryIO) -> Routine:
             None if rotations is None else by_name(rotations.reshape(frames, -1, 4), header["segments"], sk.SEGMENTS),
             None if fingers is None else fingers.reshape(frames, 2, 5, 3, 3),
         )
-        tempo = None if header["tempo"] is None else number(header["tempo"], 1, 1000)
-        moves = tuple(map(_move, header["moves"]))
-        first_count = number(header["first_count"])
-        return Routine(str(header["name"]), motion, moves, tempo, first_count, bool(header["sides_matter"]), music)
+        return Routine(
+            name=words(header["name"]),
+            motion=motion,
+            moves=tuple(map(_move, header["moves"])),
+            tempo=None if header["tempo"] is None else number(header["tempo"], 1, 1000),
+            first_count=number(header["first_count"]),
+            sides_matter=bool(header["sides_matter"]),
+            music=music,
+            music_start=number(header["music_start"]),
+            bar=int(number(header["bar"], 2, 16)),
+            tempo_changes=tuple((number(time), number(tempo, 1, 1000)) for time, tempo in header["tempo_changes"]),
+            introduction=tuple(
+                Page(words(page["heading"]), words(page["text"]), picture) for page, picture in zip(pages, pictures)
+            ),
+            video=video,
+            video_start=number(header["video_start"], 0),
+            avatar=avatar,
+            identity=words(header["identity"]),
+            revision=int(number(header["revision"], 1, 1e9)),
+        )
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -78,6 +128,7 @@ def read(path: Path | BinaryIO) -> Routine:
         ValueError,
         RuntimeError,
         MemoryError,
+        OverflowError,
     ) as error:
         raise EightcountError(f"the routine is damaged or cut off ({error})") from error
 
@@ -88,9 +139,16 @@ def number(value: Any, low: float = -MAX_SECONDS, high: float = MAX_SECONDS) -> 
     return float(value)
 
 
+def words(value: Any) -> str:
+    """JSON can hold half a character, and a null one; Blender and UTF-8 files cannot."""
+    return str(value).encode(errors="replace").decode().replace("\0", "")
+
+
 def _move(entry: dict[str, Any]) -> Move:
     emphasis = {str(joint): number(weight, 0, 100) for joint, weight in dict(entry["emphasis"]).items()}
-    return Move(str(entry["name"]), number(entry["start"]), number(entry["end"]), bool(entry["freestyle"]), emphasis)
+    start, end, tolerance = number(entry["start"]), number(entry["end"]), number(entry.get("tolerance", 1), 0.2, 5)
+    cue = words(entry.get("cue", ""))
+    return Move(words(entry["name"]), start, end, bool(entry["freestyle"]), emphasis, cue, tolerance)
 
 
 def by_name(values: Array, stored: list[str], wanted: tuple[str, ...]) -> Array:

@@ -3,19 +3,24 @@
 See docs/formats.md.
 """
 
+import base64
 import json
+import time
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 
 from .. import skeleton as sk
-from ..errors import EightcountError
+from ..errors import EightcountError, naming
+from ..files import replacing
 from ..motion import Motion
+from ..routine import Routine
 from ..scoring import Clock, Settings
-from ..take import Playback, Take
-from ..vec import zeroed
-from .routine_file import by_name, number
+from ..scoring.points import GRADES
+from ..take import Marks, Playback, Take, playback_of
+from ..vec import Array, zeroed
+from .routine_file import by_name, number, packed, unpacked, words
 
 SUFFIX = ".take"
 VERSION = 1
@@ -38,17 +43,51 @@ _RECORD = _layout(len(sk.JOINTS), len(sk.SEGMENTS))
 _MARK = 8
 
 
-def header(playback: Playback | None) -> bytes:
+def header(playback: Playback | None, learner: str = "") -> bytes:
     content = {"format": "eightcount take", "version": VERSION, "joints": sk.JOINTS, "segments": sk.SEGMENTS}
-    played = playback and asdict(replace(playback, settings=replace(playback.settings, clock=None)))
+    played = playback and asdict(replace(playback, settings=replace(playback.settings, clock=None), passage=None))
+    content |= {"learner": learner, "date": time.strftime("%Y-%m-%dT%H:%M:%S")}
+    if played and playback and (passage := playback.passage):
+        content |= {"routine": passage.name, "revision": passage.revision}
+        played["passage"] = base64.b64encode(packed(passage)).decode()
     return json.dumps(content | {"playback": played}).encode() + b"\n"
 
 
 def record(time: float, shown: Motion, measured: Motion) -> bytes:
     """One frame, `time` seconds after the passage began."""
-    residuals = zeroed(measured.positions[0] - shown.positions[0])
-    rotations = np.nan if shown.rotations is None else shown.rotations[0]
-    return np.array((time, shown.positions[0], residuals, shown.confidence[0], rotations, _MARK), _RECORD).tobytes()
+    return _records(np.array([time]), shown, measured)
+
+
+def _records(times: Array, shown: Motion, measured: Motion) -> bytes:
+    out = np.empty(len(times), _RECORD)
+    out["time"], out["positions"], out["confidence"], out["mark"] = times, shown.positions, shown.confidence, _MARK
+    out["residuals"] = zeroed(measured.positions - shown.positions)
+    out["rotations"] = np.nan if shown.rotations is None else shown.rotations
+    return out.tobytes()
+
+
+def encode(routine: Routine, recording: Routine, learner: str) -> bytes:
+    """Any recording as this learner's take of this routine."""
+    shown, played = recording.motion, playback_of(routine, recording)
+    measured, lead = (recording.measured, recording.lead) if isinstance(recording, Take) else (shown, 0.0)
+    if played is None:
+        played = replace(Playback.of(routine, 0, routine.motion.duration, 1, Settings()), timed=False)
+    elif played.passage is None:
+        played = replace(
+            Playback.of(routine, played.start, played.end, played.speed, played.settings), timed=played.timed
+        )
+    return header(played, learner) + _records(shown.times - shown.times[0] - lead, shown, measured)
+
+
+def amend(source: Path, path: Path, learner: str | None = None, marks: Marks | None = None) -> None:
+    """Write the take again under a learner's name or with a teacher's marks. Its frames stay byte for byte."""
+    with naming(source):
+        decode(data := source.read_bytes(), "")
+    line, _, records = data.partition(b"\n")
+    changes = {"learner": learner, "marks": marks and asdict(marks)}
+    content = json.loads(line) | {key: value for key, value in changes.items() if value is not None}
+    with replacing(path) as draft:
+        draft.write_bytes(json.dumps(content).encode() + b"\n" + records)
 
 
 def read(path: Path) -> Take:
@@ -62,7 +101,8 @@ def decode(data: bytes, name: str) -> Take:
         if content["version"] > VERSION:
             raise EightcountError("the take was saved by a newer Eightcount; update to open it")
         joints, segments, playback = content["joints"], content["segments"], _playback(content["playback"])
-        layout = _layout(len(joints), len(segments))
+        learner, date = words(content.get("learner", "")), words(content.get("date", ""))
+        layout, marks = _layout(len(joints), len(segments)), _marks(content.get("marks", {}))
         records = np.frombuffer(data, layout, (len(data) - start) // layout.itemsize, start)
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError, OverflowError) as error:
         raise EightcountError(f"this is not a take, or its beginning is damaged or cut off ({error})") from error
@@ -82,11 +122,28 @@ def decode(data: bytes, name: str) -> Take:
         measured=Motion.of(times, positions + by_name(records["residuals"], joints, sk.JOINTS), confidence),
         playback=playback,
         lead=-float(records["time"][0]),
+        learner=learner,
+        date=date,
+        marks=marks,
     )
+
+
+def _marks(entry: dict) -> Marks:
+    comments = tuple((number(time), words(text)) for time, text in entry.get("comments", ()))
+    return Marks(comments, {key: letter for key, letter in entry.get("grades", {}).items() if letter in GRADES})
 
 
 def _playback(entry: dict | None) -> Playback | None:
     if entry is None:
         return None
     start, speed = number(entry["start"], 0), Clock(speed=entry["speed"]).speed
-    return Playback(str(entry["routine"]), start, number(entry["end"], start), speed, Settings.of(entry["settings"]))
+    return Playback(
+        str(entry["routine"]),
+        start,
+        number(entry["end"], start),
+        speed,
+        Settings.of(entry["settings"]),
+        bool(entry.get("timed", True)),
+        str(entry.get("digest", "")),
+        unpacked(base64.b64decode(entry["passage"])) if entry.get("passage") else None,
+    )

@@ -13,7 +13,7 @@ from . import joints
 from .faults import supporting
 from .joints import JUDGED, PARTS
 from .points import joint_losses
-from .result import MoveScore, Timeline
+from .result import Correction, MoveScore, Timeline
 from .settings import Settings
 from .track import RATE, Track
 
@@ -76,6 +76,8 @@ class Evidence:
     following: Array
     settings: Settings
     doubt: Array
+    leniency: Array
+    """`(frames,)`."""
 
 
 @dataclass(frozen=True)
@@ -91,11 +93,11 @@ class _Note:
     throughout: bool = False
 
 
-def advise(evidence: Evidence, moves: tuple[MoveScore, ...], size: float, smoothness: float) -> tuple[str, ...]:
+def advise(evidence: Evidence, moves: tuple[MoveScore, ...], size: float, smoothness: float) -> tuple[Correction, ...]:
     """Most useful first."""
     line, passages = evidence.timeline, evidence.routine.passages()
     weights = evidence.weights / np.maximum(evidence.weights.sum(1, keepdims=True), 1e-9)
-    costs = np.nan_to_num(np.sqrt(weights) * joint_losses(line.errors, evidence.settings.leniency))
+    costs = np.nan_to_num(np.sqrt(weights) * joint_losses(line.errors, evidence.leniency[:, None]))
     costs *= (evidence.following > 0.3)[:, None]
     spans = [slice(*np.searchsorted(line.times, (move.start, move.end + 1e-6))) for move in passages]
     totals = np.array([costs[span].sum(0) for span in spans])
@@ -157,7 +159,7 @@ def _twin(note: _Note) -> int:
 def _joint_note(evidence: Evidence, move: Move, span: slice, joint: int, costs: Array) -> _Note | None:
     errors = np.nan_to_num(evidence.timeline.errors[span, joint]) * (costs[span, joint] > 0)
     runs = series.runs(
-        errors > max(0.55 * np.quantile(errors, 0.9), 2 * joints.FREE[joint] * evidence.settings.leniency)
+        errors > np.maximum(0.55 * np.quantile(errors, 0.9), 2 * joints.FREE[joint] * evidence.leniency[span])
     )
     if not len(runs):
         return None
@@ -222,7 +224,7 @@ def _move_notes(evidence: Evidence, move: Move, span: slice, result: MoveScore) 
         yield _Note(
             float(missed.sum()), move, (start, stop), "this was not danced as shown; watch it again and join in"
         )
-    elif result.late_ms is not None and abs(result.late_ms) > 100 * evidence.settings.leniency:
+    elif result.late_ms is not None and abs(result.late_ms) > 100 * evidence.settings.leniency * move.tolerance:
         counts = f" ({abs(result.late_counts):.1f} counts)" if result.late_counts else ""
         way = "late; start it sooner" if result.late_ms > 0 else "early; take your time"
         cost = 0.3 * len(missed) * (1 - (result.timing or 0) / 100)
@@ -231,20 +233,21 @@ def _move_notes(evidence: Evidence, move: Move, span: slice, result: MoveScore) 
         )
 
 
-def _sentence(routine: Routine, note: _Note) -> str:
+def _sentence(routine: Routine, note: _Note) -> Correction:
     words = note.words.replace("{amount}", f"about {5 * max(1, round(note.degrees / 5))} degrees")
     if note.both:
         for one, two in _PLURALS.items():
             words = words.replace(f"your {{side}} {one}", f"both {two}")
     words = words.replace("{side}", next((side for side in sk.SIDES if JUDGED[note.joint].startswith(side)), ""))
-    if note.throughout:
-        return f"Throughout: {words}"
-    return f"{note.move.name}, {_when(routine, note.frames[0] / RATE, (note.frames[1] - 1) / RATE)}: {words}"
+    start, end = float(note.frames[0] / RATE), float(max(note.frames[1] - 1, 0) / RATE)
+    where = "Throughout" if note.throughout else f"{note.move.name}, {_when(routine, start, end)}"
+    return Correction(where, words, start, end, None if note.joint < 0 else note.joint)
 
 
 def _when(routine: Routine, start: float, end: float) -> str:
     if routine.tempo is None:
         return f"{start:.1f}-{end:.1f} s"
-    margin = min(15 / routine.tempo, (end - start) / 2)
+    beat = routine.counts.seconds_at(start)
+    margin = min(beat / 4, (end - start) / 2)
     first, last = routine.count_at(start + margin), routine.count_at(end - margin)
-    return f"count {first}" if first == last and end - start < 120 / routine.tempo else f"counts {first}-{last}"
+    return f"count {first}" if first == last and end - start < 2 * beat else f"counts {first}-{last}"

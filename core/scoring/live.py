@@ -148,9 +148,10 @@ class LiveScorer:
             pace * (able.places - learner_before.places)[0],
         )
         seconds = (place - frame + late) / RATE / self._clock.speed
+        leniency = settings.leniency * self._standard.tolerance[round(matched)]
         share = points.instant_share(
-            points.pose_share(errors, weights, settings.leniency),
-            points.timing_share(np.array(seconds), settings.leniency),
+            points.pose_share(errors, weights, leniency),
+            points.timing_share(np.array(seconds), leniency),
             travel,
             self._standard.activity[round(matched)],
         )

@@ -23,13 +23,13 @@ def _loss(excess: Array) -> Array:
     return squared / (1 + squared)
 
 
-def joint_losses(errors: Array, leniency: float) -> Array:
+def joint_losses(errors: Array, leniency: float | Array) -> Array:
     excess = (errors / leniency - joints.FREE) / joints.HALF
     # A limb that is somewhere else altogether is worse than one that is well off.
     return _loss(excess) + 0.1 * (excess - 1).clip(0, 3)
 
 
-def pose_share(errors: Array, weights: Array, leniency: float) -> Array:
+def pose_share(errors: Array, weights: Array, leniency: float | Array) -> Array:
     """Per frame; NaN where too little is seen. A root mean square, so that one wrong limb is not averaged away."""
     seen = weights * np.isfinite(errors)
     total = seen.sum(-1)
@@ -38,7 +38,7 @@ def pose_share(errors: Array, weights: Array, leniency: float) -> Array:
     return np.where(total > _LEAST_SEEN * weights.sum(-1), np.abs(1 - loss) * smoothstep(loss, 0.85, 0.3), np.nan)
 
 
-def timing_share(late: Array, leniency: float) -> Array:
+def timing_share(late: Array, leniency: float | Array) -> Array:
     return 1 - _loss((np.abs(late) / leniency - _ON_TIME) / _HALF_LATE)
 
 

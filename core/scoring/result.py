@@ -19,6 +19,8 @@ class Timeline:
     times: Array
     learner_times: Array
     """When in the take each moment was danced; NaN if it was not."""
+    due_times: Array
+    """When it would have been, at the learner's steady pace or on the playback's clock."""
     scores: Array
     """0 to 100, as are the next two."""
     pose: Array
@@ -40,6 +42,23 @@ class MoveScore:
     grade: str | None
     late_ms: float | None
     late_counts: float | None
+    overruled: bool = False
+    """The grade is the teacher's."""
+
+
+@dataclass(frozen=True)
+class Correction:
+    where: str
+    """The move and its counts."""
+    words: str
+    start: float = 0.0
+    """Seconds into the routine, as is the end: where it shows most. Both are 0 if that is nowhere in particular."""
+    end: float = 0.0
+    joint: int | None = None
+    """Among `JUDGED`."""
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.words}" if self.where else self.words
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,16 +75,36 @@ class Score:
     """Of the movement, against the teacher's 1."""
     smoothness: float | None
     moves: tuple[MoveScore, ...]
-    advice: tuple[str, ...]
+    corrections: tuple[Correction, ...]
+    """Most useful first."""
     praise: str | None
     drill: str | None
     timeline: Timeline
     turn: Array
     """The 3x3 matrix that brings the learner's room onto the teacher's."""
+    awarded: str | None = None
+    """The teacher's grade."""
 
     @property
     def grade(self) -> str | None:
-        return grade(self.total)
+        return self.awarded or grade(self.total)
+
+    @property
+    def advice(self) -> tuple[str, ...]:
+        return tuple(map(str, self.corrections))
+
+    def worst_moments(self) -> list[tuple[float, Correction]]:
+        """For each correction that has a time, the moment at which the fault is plainest."""
+        line, out = self.timeline, []
+        for correction in self.corrections:
+            span = np.flatnonzero((line.times >= correction.start) & (line.times <= correction.end))
+            if len(span) > 1:
+                fault = -line.scores[span] if correction.joint is None else line.errors[span, correction.joint]
+                fault = np.nan_to_num(fault, nan=-100)
+                # Of the frames that are as good as the worst, the middle one, so that a replay has both its sides.
+                near = span[fault >= fault.max() - 0.1 * abs(fault.max())]
+                out.append((float(line.times[near[len(near) // 2]]), correction))
+        return out
 
     def to_json(self) -> dict[str, Any]:
         """Plain values, with the timeline at ten frames a second."""
@@ -73,9 +112,14 @@ class Score:
         columns = {"time": line.times, "learner_time": line.learner_times, "score": line.scores, "pose": line.pose,
                    "timing": line.timing, "late_s": line.late}  # fmt: skip
         rows = np.stack(list(columns.values()), 1)[::3].round(3).tolist()
-        summary = {name: value for name, value in vars(self).items() if name not in ("timeline", "turn")}
+        summary = {
+            name: value
+            for name, value in vars(self).items()
+            if name not in ("timeline", "turn", "corrections", "awarded")
+        }
         return summary | {
             "grade": self.grade,
+            "overruled": self.awarded is not None,
             "moves": [asdict(move) for move in self.moves],
             "advice": list(self.advice),
             "timeline": [{key: value if value == value else None for key, value in zip(columns, row)} for row in rows],

@@ -12,7 +12,7 @@ from . import advice, faults, joints, points, quality, sensor
 from .align import align
 from .allowances import allow
 from .joints import JUDGED
-from .result import MoveScore, Score, Timeline, rounded
+from .result import Correction, MoveScore, Score, Timeline, rounded
 from .room import room_turn
 from .settings import Settings
 from .standard import Standard, standard_of
@@ -43,9 +43,10 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
 
     corrections = sensor.beyond_doubt(_corrections(teacher, learner, build_of(routine.motion), build_of(take)), doubt)
     errors = np.where(standard.weights > 0, length(corrections), np.nan)
-    pose = points.pose_share(errors, standard.weights, settings.leniency)
+    leniency = settings.leniency * standard.tolerance
+    pose = points.pose_share(errors, standard.weights, leniency[:, None])
     late = (alignment.frames - alignment.expected) / RATE
-    timing = points.timing_share(late, settings.leniency)
+    timing = points.timing_share(late, leniency)
     able = learner.without(settings.excluded)
     terms = points.movement_terms(*(_velocity(t.directions[:, points.MOVEMENT], STEADYING) for t in (teacher, able)))
     following = points.following_throughout(terms, judged)
@@ -56,6 +57,7 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
     line = Timeline(
         times=np.arange(len(teacher)) / RATE,
         learner_times=take.times[0] + alignment.frames / RATE,
+        due_times=take.times[0] + alignment.expected / RATE,
         scores=100 * scores,
         pose=100 * pose * following,
         timing=100 * timing * following + 0 * pose,
@@ -69,7 +71,7 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
     moves = tuple(_sum_up(routine, move, line, standard, asked, alignment.speed) for move in routine.passages())
     means = {name: rounded(mean) for name, mean in zip(JUDGED, series.average(errors))}
     evidence = advice.Evidence(
-        routine, teacher, line, corrections, standard.weights, following * danced, settings, doubt
+        routine, teacher, line, corrections, standard.weights, following * danced, settings, doubt, leniency
     )
     graded = whole.total is not None
     steady = whole_take.at(np.nan_to_num(series.fill(alignment.expected)).round()).without(settings.excluded)
@@ -87,9 +89,9 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
         size=rounded(size, 2),
         smoothness=rounded(smoothness, 2),
         moves=moves,
-        advice=advice.advise(evidence, moves, size, smoothness)
+        corrections=advice.advise(evidence, moves, size, smoothness)
         if graded
-        else ("Too little of you was seen to grade this take",),
+        else (Correction("", "Too little of you was seen to grade this take"),),
         praise=advice.praise(moves, errors) if graded else None,
         drill=advice.drill(routine, moves) if graded else None,
         timeline=line,
@@ -139,5 +141,5 @@ def _sum_up(routine: Routine, move: Move, line: Timeline, standard: Standard, as
         timing=rounded(mean(line.timing, standard.activity[span])),
         grade=points.grade(total),
         late_ms=rounded(1000 * late, 0),
-        late_counts=rounded(late * speed * (routine.tempo or np.nan) / 60, 2),
+        late_counts=rounded(late * speed / routine.counts.seconds_at(move.start + 0.01), 2) if routine.tempo else None,
     )

@@ -21,6 +21,8 @@ class Standard:
     """`(frames,)` False in freestyle."""
     activity: Array
     """`(frames,)` 0 to 1: timing can be told only while the teacher moves."""
+    tolerance: Array
+    """`(frames,)` the move's own."""
 
 
 def standard_of(routine: Routine, teacher: Track, mirrored: bool, excluded: Array) -> Standard:
@@ -42,11 +44,13 @@ def standard_of(routine: Routine, teacher: Track, mirrored: bool, excluded: Arra
     weights[:, LOWER] *= np.isfinite(own[:, MIDDLE, 0])
 
     times, scored = np.arange(len(teacher)) / RATE, np.ones(len(teacher), bool)
+    tolerance = np.ones(len(teacher))
     for move in routine.moves:
         during = slice(*np.searchsorted(times, (move.start - 1e-6, move.end + 1e-6)))
-        scored[during] = not move.freestyle
+        scored[during], tolerance[during] = not move.freestyle, move.tolerance
         for group, factor in move.emphasis.items():
             for name in GROUPS.get(group, ()):
                 joint = JUDGED.index(name)
                 weights[during, joints.OPPOSITE[joint] if mirrored else joint] *= factor
-    return Standard(weights, scored & weights.any(1), np.minimum(busiest[:, 0] / (busiest.mean() + 1e-9), 1) + 1e-3)
+    activity = np.minimum(busiest[:, 0] / (busiest.mean() + 1e-9), 1) + 1e-3
+    return Standard(weights, scored & weights.any(1), activity, tolerance)

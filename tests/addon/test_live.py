@@ -20,7 +20,6 @@ from numpy.testing import assert_allclose
 from bridges import Bridge, clapping, frame_at
 from eightcount.addon import files, live
 from eightcount.addon.avatar import COLOUR, skin_of
-from eightcount.addon.live import sound
 from eightcount.addon.live.process import free_ports
 from eightcount.addon.live.studio import ORIGIN, avatar
 from eightcount.addon.preferences import preferences
@@ -28,6 +27,7 @@ from eightcount.core import heat, vec, wire
 from eightcount.core import skeleton as sk
 from eightcount.core.errors import EightcountError
 from eightcount.core.formats import read_motion, write_routine
+from eightcount.core.media import sound
 from eightcount.core.routine import Move, Routine
 from eightcount.core.simulate import Fault, in_room, retimed, with_fault
 from support import dance, limb_errors

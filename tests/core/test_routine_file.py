@@ -35,7 +35,7 @@ def test_a_routine_comes_back_whole(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"), [({"version": 2}, "newer Eightcount"), ({"tempo": -1}, "damaged"), ({"moves": [7]}, "damaged")]
+    ("change", "cause"), [({"version": 3}, "newer Eightcount"), ({"tempo": -1}, "damaged"), ({"moves": [7]}, "damaged")]
 )
 def test_a_header_that_cannot_be_used_is_named(tmp_path, change, cause):
     with pytest.raises(EightcountError, match=cause):
