@@ -20,7 +20,7 @@ def opened(content: bytes, formats: str, complaint: str) -> Iterator[Any]:
 
     options = {"format_whitelist": formats, "protocol_whitelist": "none", "max_pixels": str(1 << 27)}
     try:
-        with av.open(io.BytesIO(content), "r", options=options, metadata_errors="replace") as container:
+        with av.open(io.BytesIO(content), "r", options=options) as container:
             yield container
     except (FFmpegError, IndexError, StopIteration) as error:
         raise EightcountError(complaint) from error
