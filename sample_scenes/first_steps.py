@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from ..core.counts import Counts
 from ..core.motion import Motion
-from ..core.routine import Move, Routine
+from ..core.routine import Move, Page, Routine
 from ..core.simulate import Fault, in_room, retimed, with_body, with_fault
-from .music import backing
+from .music import BALLAD, backing
 from .notation import Arm, Dance
+from .strobe import strobe
 
 TEMPO = 104
 LEARNER = "Simulated learner"
@@ -32,27 +34,36 @@ MISTAKES = (
 
 
 def routine() -> Routine:
-    dance = Dance(TEMPO)
-    dance.foot("left", 0, 0.09, -0.13, 14)
-    dance.foot("right", 0, -0.09, -0.13, -14)
-    dance.hips(0, -0.01, -0.02)
-    dance.chest(0)
-    dance.head(0)
+    dance = Dance(Counts(TEMPO, _seconds(1)))
+    dance.stand()
     dance.arms(0, _LOW)
     phrases = {
-        "Step-touch": _step_touch,
-        "Rise and plié": _rise_and_plie,
-        "Turn and reach": _turn_and_reach,
-        "Arabesque": _arabesque,
+        "Step-touch": (_step_touch, "Let the arms swing wider"),
+        "Rise and plié": (_rise_and_plie, "Arms high, then sink"),
+        "Turn and reach": (_turn_and_reach, "Spot the side wall"),
+        "Arabesque": (_arabesque, "Long from hand to toe"),
     }
-    for write in phrases.values():
+    for write, _ in phrases.values():
         write(dance)
     moves = tuple(
-        Move(name, _seconds(8 * n + 1 if n else _FIRST), _seconds(8 * n + 9)) for n, name in enumerate(phrases)
+        Move(name, _seconds(8 * n + 1 if n else _FIRST), _seconds(8 * n + 9), cue=cue)
+        for n, (name, (_, cue)) in enumerate(phrases.items())
     )
-    return Routine(
-        "First steps", dance.motion(_FIRST, _LAST), moves, TEMPO, _seconds(1), music=backing(TEMPO, _seconds(1), 32)
+    motion = dance.motion(_FIRST, _LAST)
+    introduction = (
+        Page(
+            "Style",
+            "Lyrical jazz joins the long lines of ballet to the looser weight of jazz. It took shape in American "
+            "studios late in the twentieth century. Each movement runs into the next, and none quite stops.",
+        ),
+        Page(
+            "What to watch",
+            "The arms arrive a little after the legs. In the turn, your head leaves last and arrives first. "
+            "In the arabesque, the leg goes as high as you can keep it straight.",
+            strobe(motion, [_seconds(count) for count in (11.8, 22.6, 27.8)]),
+        ),
     )
+    return dance.routine("First steps", motion, moves, backing(dance.counts, 32, BALLAD), introduction)
 
 
 def simulated_learner(teacher: Motion) -> Motion:

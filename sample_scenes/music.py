@@ -1,45 +1,63 @@
-"""A plain backing track, synthesised: drums, a bass, and a chord to every four counts."""
+"""A plain backing track, synthesised: drums, a bass and chords."""
 
 import io
 import wave
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
+from ..core.counts import Counts
 from ..core.vec import Array
 
 _RATE = 22050
-# Semitones from the A below middle C.
-_CHORDS = ((0, 3, 7, 14), (-4, 0, 3, 7), (3, 7, 10, 14), (-2, 2, 5, 12))
 
 
-def backing(tempo: float, first_count: float, counts: int) -> bytes:
-    """A WAV file with count 1 this many seconds in, and a last chord after the counts."""
-    beat = 60 / tempo
-    out, t = np.zeros(round(_RATE * (first_count + (counts + 5) * beat))), np.arange(round(4 * beat * _RATE)) / _RATE
+class Style(NamedTuple):
+    chords: tuple[tuple[int, ...], ...]
+    """One to a bar, in semitones from the A below middle C."""
+    bar: str
+    """For each count: b for the bass, c for the chord, k for the kick drum, s for the snare."""
+    offbeat: float
+    """How far into a count the tune and the cymbal fall."""
+    ring: float
+    """Seconds in which a note dies away."""
+
+
+BALLAD = Style(((0, 3, 7, 14), (-4, 0, 3, 7), (3, 7, 10, 14), (-2, 2, 5, 12)), "bck ks k ks", 0.5, 0.45)
+WALTZ = Style(((3, 7, 10, 15), (0, 3, 7, 12), (-4, 0, 3, 8), (-2, 2, 5, 8)), "bk c c", 0.0, 0.4)
+STOMP = Style(((1, 5, 8, 10), (5, 9, 12, 15), (-2, 2, 5, 8), (3, 7, 10, 13)), "bk cs bk cs", 0.66, 0.13)
+
+
+def backing(counts: Counts, length: int, style: Style) -> bytes:
+    """A WAV file of any pickup, then so many counts, then a last chord."""
+    out, t = np.zeros(round(_RATE * (float(counts.time_of(length + 1)) + 2.5))), np.arange(2 * _RATE) / _RATE
     kick = np.sin(2 * np.pi * (48 * t - 2.2 * np.exp(-40 * t))) * np.exp(-14 * t)
     hiss = np.diff(np.random.default_rng(0).uniform(-1, 1, len(t) + 1))
-    notes: dict[int, Array] = {}
+    snare, cymbal, bar = hiss * np.exp(-28 * t), hiss * np.exp(-90 * t), style.bar.split()
 
+    @cache
     def note(semitones: int) -> Array:
-        if semitones not in notes:
-            phase = 2 * np.pi * 220 * 2 ** (semitones / 12) * t
-            shape = np.minimum(t / 0.005, 1) * np.exp(-2.2 * t) * (1 - t / t[-1])
-            notes[semitones] = np.sin(phase + 1.2 * np.exp(-5 * t) * np.sin(phase)) * shape
-        return notes[semitones]
+        phase = 2 * np.pi * 220 * 2 ** (semitones / 12) * t
+        shape = np.minimum(t / 0.005, 1) * np.exp(-t / style.ring) * (1 - t / t[-1])
+        return np.sin(phase + 1.2 * np.exp(-5 * t) * np.sin(phase)) * shape
 
-    def play(count: float, sound: Array, level: float) -> None:
-        start = round(_RATE * (first_count + count * beat))
-        out[start : start + len(t)] += level * sound
+    def play(count: float, sound: Array) -> None:
+        start = max(round(_RATE * float(counts.time_of(count))), 0)
+        out[start : start + len(t)] += sound
 
-    for count in range(counts + 1):
-        chord = _CHORDS[count // 4 % len(_CHORDS)]
-        play(count, kick, 0.5 if count % 2 == 0 else 0.3)
-        if count % 4 == 0:
-            play(count, sum(map(note, chord), 2 * note(chord[0] - 24)), 0.1)
-        if count < counts:
-            play(count, hiss * np.exp(-28 * t), 0.12 * (count % 2))
-            play(count + 0.5, hiss * np.exp(-90 * t), 0.05)
-            play(count + 0.5, note(chord[(3 * count + 1) % 4] + 12), 0.08)
+    for count in range(int(np.ceil(counts.beat_at(0) - 1e-3)), length + 1):
+        chord = style.chords[count // len(bar) % len(style.chords)]
+        sounds = {
+            "b": 0.25 * note(chord[0] - 24),
+            "c": 0.09 * np.sum([*map(note, chord)], 0),
+            "k": 0.4 * kick,
+            "s": 0.12 * snare,
+        }
+        for part in bar[count % len(bar)] if count < length else "bck":
+            play(count, sounds[part])
+        if count < length:
+            play(count + style.offbeat, 0.05 * cymbal + 0.08 * note(chord[(3 * count + 1) % 4] + 12))
     with io.BytesIO() as file:
         with wave.open(file, "wb") as sound:
             sound.setparams((1, 2, _RATE, 0, "NONE", ""))

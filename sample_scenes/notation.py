@@ -11,9 +11,11 @@ import numpy as np
 
 from ..core import quat, series
 from ..core import skeleton as sk
+from ..core.counts import Counts
 from ..core.ik import upper_bone
 from ..core.motion import Motion
 from ..core.rigs.rig import forward_kinematics
+from ..core.routine import Move, Page, Routine
 from ..core.vec import Array, Z, dot, smoothstep
 
 RATE = 60
@@ -34,9 +36,36 @@ class Arm(NamedTuple):
 class Dance:
     """Each call sets a key on a count; between keys the body eases, and never overshoots a planted foot."""
 
-    def __init__(self, tempo: float) -> None:
-        self.tempo = tempo
+    def __init__(self, counts: Counts) -> None:
+        self.counts = counts
         self._keys: dict[str, dict[float, tuple[float, ...]]] = defaultdict(dict)
+
+    def seconds(self, count: float) -> float:
+        return float(self.counts.time_of(count - 1))
+
+    def stand(self, count: float = 0) -> None:
+        """With the feet under the hips."""
+        self.foot("left", count, 0.09, -0.13, 14)
+        self.foot("right", count, -0.09, -0.13, -14)
+        self.hips(count, -0.01, -0.02)
+        self.chest(count)
+        self.head(count)
+
+    def routine(
+        self, name: str, motion: Motion, moves: tuple[Move, ...], music: bytes, introduction: tuple[Page, ...]
+    ) -> Routine:
+        counts = self.counts
+        return Routine(
+            name,
+            motion,
+            moves,
+            counts.tempo,
+            counts.first,
+            music=music,
+            bar=counts.bar,
+            tempo_changes=counts.changes,
+            introduction=introduction,
+        )
 
     def hips(
         self, count: float, x: float, y: float = 0, sink: float = 0, turn: float = 0, sway: float = 0, tip: float = 0
@@ -78,8 +107,8 @@ class Dance:
 
     def motion(self, first: float, last: float) -> Motion:
         """The dance from one count to another."""
-        times = np.arange(round((last - first) * 60 / self.tempo * RATE) + 1) / RATE
-        counts = first + times * self.tempo / 60
+        times = np.arange(round((self.seconds(last) - self.seconds(first)) * RATE) + 1) / RATE
+        counts = 1 + self.counts.beat_at(self.seconds(first) + times)
         out = np.empty((len(times), len(sk.SEGMENTS), 4))
         hips = self._torso(counts, out)
         for side in range(2):
