@@ -1,6 +1,5 @@
 """A Blender armature as the core's `Rig`, and its bone map."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +12,7 @@ from ..core.rigs.mapping import MAPPABLE, map_bones
 from ..core.rigs.rig import Rig
 from ..core.vec import Array
 from . import rigify
+from .bone_map import saved_bones
 
 
 def matrices(bones: Any, attribute: str) -> Array:
@@ -51,22 +51,6 @@ def read_rig(armature: Any) -> Rig:
         connected=frozenset(index[bone.name] for bone in bones if bone.use_connect and bone.parent),
         hinged=frozenset(index[bone.name] for bone in bones if not bone.use_inherit_rotation),
     )
-
-
-def active_armature(context: Any) -> Any:
-    """The active armature, or the one that moves the active mesh, or None."""
-    active = context.view_layer.objects.active
-    return active and (active if active.type == "ARMATURE" else active.find_armature())
-
-
-def saved_bones(armature: Any) -> dict[str, str]:
-    """Joint to bone, as saved with the armature."""
-    return json.loads(getattr(armature, "eightcount_bones", "") or "{}")
-
-
-def save_bones(armature: Any, names: Mapping[str, str]) -> None:
-    # One string, because Blender 5.2 loses a property group that was first set on a library override.
-    armature.eightcount_bones = json.dumps({joint: name for joint, name in names.items() if name})
 
 
 def chosen_bones(armature: Any, afresh: bool = False) -> dict[str, str]:

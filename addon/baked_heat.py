@@ -6,11 +6,14 @@ import bpy
 import numpy as np
 
 from ..core import heat
-from ..core.avatar.mannequin import Mannequin
+from ..core.avatar.skin import Skin
 from ..core.scoring import JUDGED
 from ..core.vec import Array
+from . import compat
 from .avatar import COLOUR
 from .keys import ActionWriter
+
+_SHARE = "heat share"
 
 
 class _Graph:
@@ -40,13 +43,19 @@ class _Graph:
         return self.node("ShaderNodeMix", {0: share, 6: a, 7: b}, data_type="RGBA").outputs[2]
 
 
-def bake_heat(skin: Any, body: Mannequin, errors: Array, first_frame: int) -> None:
-    """Key `(frames, JUDGED)` errors. The nodes do what `heat.skin_colours` does."""
-    graph, weights = _Graph(), heat.heat_weights(body)
-    for name, values in (*((f"heat {joint}", column) for joint, column in zip(JUDGED, weights.T)), ("ink", body.ink)):
-        skin.data.attributes.new(name, "FLOAT", "POINT").data.foreach_set(
-            "value", np.ascontiguousarray(values, np.float32)
-        )
+def bake_heat(parts: list[Any], skin: Skin, errors: Array, first_frame: int, textured: bool = False) -> None:
+    """Key `(frames, JUDGED)` errors on the skin's meshes. The nodes do what `heat.skin_colours` does.
+
+    `textured` meshes keep their own materials wherever all is well.
+    """
+    graph, columns = _Graph(), np.c_[heat.heat_weights(skin), skin.ink]
+    for part, own in zip(parts, np.split(columns, np.cumsum([len(part.data.vertices) for part in parts]))):
+        if part.data.users > 1:
+            part.data = part.data.copy()
+        for name, values in zip(
+            (*(f"heat {joint}" for joint in JUDGED), "ink"), np.ascontiguousarray(own.T, np.float32)
+        ):
+            part.data.attributes.new(name, "FLOAT", "POINT").data.foreach_set("value", values)
     writer = ActionWriter(graph.tree, "Joint errors", first_frame + np.arange(len(errors)))
     total: Any = (0.0, 0.0, 0.0)
     for joint, keys in zip(JUDGED, heat.joint_heat(errors).swapaxes(0, 1)):
@@ -67,8 +76,36 @@ def bake_heat(skin: Any, body: Mannequin, errors: Array, first_frame: int) -> No
     colour = graph.mix(graph.attribute("ink"), graph.mix(seen, _rgba(heat.UNSEEN), ramp.outputs[0]), _rgba(heat.INK))
     inputs = {"Geometry": graph.node("NodeGroupInput").outputs[0], "Name": COLOUR, "Value": colour}
     stored = graph.node("GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT_COLOR")
+    if textured:
+        share = graph.node("ShaderNodeMapRange", {0: degrees, 1: 4.0, 2: 16.0, 4: 0.9}).outputs[0]
+        stored = graph.node("GeometryNodeStoreNamedAttribute", {0: stored.outputs[0], "Name": _SHARE, "Value": share})
+        for material in {slot.material for part in parts for slot in part.material_slots if slot.material}:
+            colour = mix_in(material, "ShaderNodeBsdfDiffuse", attribute(material, _SHARE).outputs["Fac"]).inputs[0]
+            material.node_tree.links.new(attribute(material, COLOUR).outputs["Color"], colour)
     graph.node("NodeGroupOutput", {0: stored.outputs[0]})
-    skin.modifiers.new("Heat", "NODES").node_group = graph.tree
+    for part in parts:
+        part.modifiers.new("Heat", "NODES").node_group = graph.tree
+
+
+def attribute(material: Any, name: str) -> Any:
+    node = compat.node_tree(material).nodes.new("ShaderNodeAttribute")
+    node.attribute_name = name
+    return node
+
+
+def mix_in(material: Any, kind: str, share: Any) -> Any:
+    """Put a new shader node over whatever the material shows, by a number or a socket, and return it."""
+    tree = compat.node_tree(material)
+    surface, mixer, added = tree.get_output_node("ALL").inputs[0], *map(tree.nodes.new, ("ShaderNodeMixShader", kind))
+    for link in surface.links:
+        tree.links.new(link.from_socket, mixer.inputs[1])
+    tree.links.new(added.outputs[0], mixer.inputs[2])
+    tree.links.new(mixer.outputs[0], surface)
+    if isinstance(share, float):
+        mixer.inputs[0].default_value = share
+    else:
+        tree.links.new(share, mixer.inputs[0])
+    return added
 
 
 def _rgba(colour: Array) -> tuple[float, ...]:

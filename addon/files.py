@@ -13,6 +13,7 @@ from ..core.conventions import Options, Raw
 from ..core.errors import EightcountError, naming
 from ..core.files import check_readable, replacing
 from ..core.routine import Routine
+from ..core.steps import Steps, finish
 from .sampling import frame_rate, is_animated, sample_armature
 
 SAVED_SUFFIXES = (".blend", ".glb", ".fbx")
@@ -21,6 +22,12 @@ _DEFAULTS = Options()
 
 def read_routine(path: Path | str, options: Options = _DEFAULTS) -> Routine:
     """Any supported file, those included that need Blender. The open file is left as it was."""
+    return finish(reading(Path(path), options))
+
+
+def reading(path: Path, options: Options = _DEFAULTS, routine: Routine | None = None) -> Steps[Routine]:
+    """`read_routine` in steps. A video in which the `routine`'s music is heard is set to its clock."""
+    yield 0.0
     return formats.read_routine(path, options, _read_animation)
 
 
@@ -31,16 +38,32 @@ def start_afresh() -> None:
 def open_avatar(path: Path) -> Any:
     """Replace the open file with this one, and return its armature."""
     check_readable(path)
-    with naming(path):
+    if path.suffix.lower() != ".blend":
+        start_afresh()
+        return bring_avatar(path)
+    with naming(path), blender_errors():
+        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
+        return _choose([found for found in bpy.context.scene.objects if found.type == "ARMATURE"], None, "armature")
+
+
+def bring_avatar(path: Path) -> Any:
+    """Add the character in this file to the scene on show, and return its armature. A failure adds nothing."""
+    check_readable(path)
+    with naming(path), borrowed(keep=True) as new:
         if path.suffix.lower() not in formats.BLENDER_SUFFIXES:
             raise EightcountError(f"an avatar must be one of {', '.join(formats.BLENDER_SUFFIXES)}")
         if path.suffix.lower() == ".blend":
-            with _blender_errors():
-                bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
+            with blender_errors(), bpy.data.libraries.load(str(path)) as (stored, wanted):
+                wanted.objects = stored.objects
         else:
-            start_afresh()
             _import(path)
-        return _choose([found for found in bpy.context.scene.objects if found.type == "ARMATURE"], None, "armature")
+        objects = [block for block in new() if isinstance(block, bpy.types.Object)]
+        armature = _choose([found for found in objects if found.type == "ARMATURE"], None, "armature")
+        for found in objects:
+            if not found.users_collection and armature in (found, found.parent, found.find_armature()):
+                bpy.context.collection.objects.link(found)
+    bpy.context.view_layer.update()
+    return armature
 
 
 def check_name(path: Path, suffixes: tuple[str, ...] = SAVED_SUFFIXES) -> None:
@@ -51,7 +74,7 @@ def check_name(path: Path, suffixes: tuple[str, ...] = SAVED_SUFFIXES) -> None:
 def save(path: Path) -> None:
     """The open scene, with its active actions."""
     check_name(path)
-    with replacing(path) as draft, _blender_errors():
+    with replacing(path) as draft, blender_errors():
         name = str(draft.resolve())
         if draft.suffix == ".glb":
             bpy.ops.export_scene.gltf(
@@ -70,7 +93,7 @@ def save(path: Path) -> None:
 
 
 @contextmanager
-def _blender_errors() -> Iterator[None]:
+def blender_errors() -> Iterator[None]:
     try:
         # An importer prints a traceback before it raises.
         with redirect_stderr(io.StringIO()):
@@ -84,7 +107,7 @@ def _blender_errors() -> Iterator[None]:
 
 
 def _import(path: Path) -> None:
-    with _blender_errors():
+    with blender_errors():
         if path.suffix.lower() == ".fbx":
             bpy.ops.import_scene.fbx(filepath=str(path))
         else:
@@ -92,10 +115,10 @@ def _import(path: Path) -> None:
 
 
 def _read_animation(path: Path, options: Options) -> Raw:
-    with _borrowed() as new:
+    with borrowed() as new:
         scene = bpy.context.scene
         if path.suffix.lower() == ".blend":
-            with _blender_errors(), bpy.data.libraries.load(str(path)) as (stored, wanted):
+            with blender_errors(), bpy.data.libraries.load(str(path)) as (stored, wanted):
                 wanted.scenes = stored.scenes
             scene = next((scene for scene in wanted.scenes if any(o.type == "ARMATURE" for o in scene.objects)), scene)
         else:
@@ -106,8 +129,8 @@ def _read_animation(path: Path, options: Options) -> Raw:
 
 
 @contextmanager
-def _borrowed() -> Iterator[Any]:
-    """Let an importer use the open file, then take out all it added and put back what it changed."""
+def borrowed(keep: bool = False) -> Iterator[Any]:
+    """Let an importer use the open file, then undo its changes and, unless told to `keep` it, what it added."""
     context = bpy.context
     scene, mode, active, selected = (
         context.scene,
@@ -116,17 +139,19 @@ def _borrowed() -> Iterator[Any]:
         context.selected_objects,
     )
     timing = scene.render.fps, scene.render.fps_base, scene.frame_start, scene.frame_end
-    before = set(_blocks())
+    before = set(blocks())
     if mode == "POSE":
         bpy.ops.object.mode_set(mode="OBJECT")
 
     def new() -> list[Any]:
-        return [block for block in _blocks() if block not in before]
+        return [block for block in blocks() if block not in before]
 
+    kept = False
     try:
         yield new
+        kept = keep
     finally:
-        bpy.data.batch_remove(new())
+        bpy.data.batch_remove([] if kept else new())
         scene.render.fps, scene.render.fps_base, scene.frame_start, scene.frame_end = timing
         context.view_layer.objects.active = active
         for chosen in selected:
@@ -135,7 +160,7 @@ def _borrowed() -> Iterator[Any]:
             bpy.ops.object.mode_set(mode="POSE")
 
 
-def _blocks() -> Iterator[Any]:
+def blocks() -> Iterator[Any]:
     for collection in bpy.data.bl_rna.properties:
         if collection.type == "COLLECTION" and collection.identifier not in ("shape_keys", "all_ids"):
             yield from getattr(bpy.data, collection.identifier)

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ..core import quat
 from ..core.retarget import Keys, Pose
@@ -46,7 +47,7 @@ class ActionWriter:
 def write_action(armature: Any, pose: Pose, name: str, first_frame: int) -> None:
     """A key on every frame, and whatever else it takes for the rig to follow them."""
     keys = pose.keys()
-    channels = list(_channels(armature, pose, keys))
+    channels = list(_channels(armature, pose, keys, armature.matrix_world))
     writer = ActionWriter(armature, name, first_frame + np.arange(len(pose.root)))
     for bone, attribute, values in (*channels, *_neutral(armature, pose, keys, channels)):
         writer.write(bone.path_from_id(attribute), values, bone.name)
@@ -56,14 +57,20 @@ def write_action(armature: Any, pose: Pose, name: str, first_frame: int) -> None
     armature.update_tag(refresh={"TIME"})
 
 
+def key_location(placed: Any, places: Array, first_frame: int) -> None:
+    ActionWriter(placed, placed.name, first_frame + np.arange(len(places))).write(
+        "location", places, "Object Transforms"
+    )
+
+
 def set_pose(armature: Any, pose: Pose) -> None:
-    """Pose the bones as on the first frame, without keys."""
-    for bone, attribute, values in _channels(armature, pose, pose.keys()):
+    """Pose the bones as on the first frame, without keys. The rig was read before its object was moved or mirrored."""
+    for bone, attribute, values in _channels(armature, pose, pose.keys(), Matrix()):
         setattr(bone, attribute, values[0].tolist())
 
 
-def _channels(armature: Any, pose: Pose, keys: Keys) -> Iterator[tuple[Any, str, Array]]:
-    bones, names, placement = armature.pose.bones, pose.rig.names, armature.matrix_world
+def _channels(armature: Any, pose: Pose, keys: Keys, placement: Any) -> Iterator[tuple[Any, str, Array]]:
+    bones, names = armature.pose.bones, pose.rig.names
     # A negatively scaled object has left-handed bones, which the rig's rotations cannot express.
     flip = -1 if placement.is_negative else 1
     rotations = quat.continuous(keys.rotations * (1, flip, flip, 1))

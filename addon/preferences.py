@@ -6,15 +6,23 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from ..core.wire import DEFAULT_PORT, LOOPBACK, VMC_PORT
+from .names import DEFAULT_PORT, LOOPBACK, VMC_PORT
 
 _PACKAGE = __name__.rsplit(".", 2)[0]
+_TAKES = Path.home() / "Eightcount takes"
 SOURCES = (
-    ("kinect", "Azure Kinect", "An Azure Kinect or Femto Bolt on this machine"),
-    ("vmc", "Tracker (VMC)", "A phone or other tracker that sends the Virtual Motion Capture protocol"),
-    ("replay", "Recording", "A take, or any motion file, in the learner's place"),
-    ("bridge", "Running Bridge", "A bridge that was started elsewhere, on this machine or another"),
+    ("webcam", "Webcam", "An ordinary camera. No picture is stored, and none leaves this machine", 4),
+    ("kinect", "Azure Kinect", "An Azure Kinect or Femto Bolt on this machine", 0),
+    ("vmc", "Tracker (VMC)", "A phone or other tracker that sends the Virtual Motion Capture protocol", 1),
+    ("replay", "Recording", "A take, a video or any motion file, in the learner's place", 2),
+    ("bridge", "Running Bridge", "A bridge that was started elsewhere, on this machine or another", 3),
 )
+
+
+def _known_learners(self: Any, context: Any, typed: str) -> list[str]:
+    from ..core.learners import learners
+
+    return learners(takes_folder())
 
 
 def _typed_in(self: Any, context: Any) -> None:
@@ -24,12 +32,18 @@ def _typed_in(self: Any, context: Any) -> None:
 class EightcountPreferences(bpy.types.AddonPreferences):
     bl_idname = _PACKAGE
     __annotations__ = {
-        "source": EnumProperty(name="Learner", description="Where the learner's movement comes from", items=SOURCES),
+        "source": EnumProperty(
+            name="Sensor", description="Where the learner's movement comes from", items=SOURCES, default="webcam"
+        ),
+        "learner": StringProperty(
+            name="Name", description="Who is dancing. Each name has its own takes", maxlen=60, search=_known_learners
+        ),
+        "camera": StringProperty(name="Camera", description="Its number or name; leave empty for the first"),
         "takes": StringProperty(
             name="Takes",
             description="Every run is saved here as it is danced",
             subtype="DIR_PATH",
-            default=str(Path.home() / "Eightcount takes"),
+            default=str(_TAKES),
         ),
         "delay": FloatProperty(
             name="Sensor Delay", description="Seconds by which the sensor lags", min=0, max=1, step=1, update=_typed_in
@@ -67,6 +81,10 @@ class EightcountPreferences(bpy.types.AddonPreferences):
         self.layout.use_property_split = True
         for name in ("takes", "vmc_port", "program", "k4a", "k4abt"):
             self.layout.prop(self, name)
+
+
+def takes_folder() -> Path:
+    return Path(bpy.path.abspath(preferences().takes)) if preferences().takes else _TAKES
 
 
 def preferences() -> Any:

@@ -10,11 +10,11 @@ from ..core.avatar.mannequin import mannequin
 from ..core.errors import EightcountError, naming
 from ..core.routine import Routine
 from . import files
-from .armature import chosen_bones, save_bones, target_of
+from .armature import chosen_bones, target_of
 from .avatar import create_avatar
+from .bone_map import save_bones
 from .keys import write_action
 from .sampling import frame_rate
-from .stage import mark_moves
 
 
 def retarget(
@@ -40,6 +40,13 @@ def retarget(
     scene.frame_end = scene.frame_start + len(motion) - 1
     mark_moves(scene, routine)
     return armature
+
+
+def mark_moves(scene: Any, routine: Routine, speed: float = 1.0) -> None:
+    for move in routine.moves:
+        frame = scene.frame_start + round(move.start / speed * frame_rate(scene))
+        if not any(marker.name == move.name and marker.frame == frame for marker in scene.timeline_markers):
+            scene.timeline_markers.new(move.name, frame=frame)
 
 
 def retarget_to_file(

@@ -10,10 +10,14 @@ from ..core import quat, series
 from ..core.conventions import Raw
 from ..core.errors import EightcountError
 from ..core.motion import MAX_SECONDS
-from ..core.rigs.capture import capture
+from ..core.rigs.capture import bones_read, capture
+from ..core.rigs.mapping import map_bones
+from ..core.steps import Steps, finish
 from ..core.vec import Array
 from . import compat, rigify
 from .armature import chosen_bones, matrices, read_rig
+
+_AT_ONCE = 128
 
 
 def frame_rate(scene: Any) -> float:
@@ -28,36 +32,35 @@ def is_animated(armature: Any) -> bool:
 
 
 def sample_armature(armature: Any, rate: float, names: Mapping[str, str] | None = None) -> Raw:
-    """With its constraints, drivers and strips, over the range of its keys. `rate` is that of its scene."""
-    frames = _frames(armature, rate)
+    """Over the range of its keys. `rate` is that of its scene."""
+    return finish(sampling(armature, key_frames(armature, rate), rate, names))
+
+
+def sampling(armature: Any, frames: Array, rate: float, names: Mapping[str, str] | None = None) -> Steps[Raw]:
+    """With its constraints, drivers and strips."""
     rig, chosen = read_rig(armature), chosen_bones(armature)
     if rigify.is_rigify(armature):
         chosen = rigify.moved_bones(armature, chosen)
-    order = [armature.pose.bones.find(name) for name in rig.names]
-
-    def poses(wanted: list[int]) -> tuple[Array, Array]:
-        rows = np.array(order)[wanted]
-        positions, rotations = np.empty((len(frames), len(wanted), 3)), np.empty((len(frames), len(wanted), 4))
-        # A scene of its own spares evaluating the rest of the user's, meshes and all, on every frame.
-        scene, shown = bpy.data.scenes.new("Eightcount"), armature.data.pose_position
-        try:
-            scene.collection.objects.link(armature)
-            if shown == "REST":
-                armature.data.pose_position = "POSE"
-            for start in range(0, len(frames), 512):
-                world = np.array([_evaluate(scene, armature, frame)[rows] for frame in frames[start : start + 512]])
-                positions[start : start + 512], rotations[start : start + 512] = (
-                    world[..., :3, 3],
-                    quat.from_matrix(world[..., :3, :3]),
-                )
-        finally:
-            if shown == "REST":
-                armature.data.pose_position = shown
-            bpy.data.scenes.remove(scene)
-            bpy.context.scene.frame_set(bpy.context.scene.frame_current)
-        return positions, rotations
-
-    return Raw(capture(rig, (frames - frames[0]) / rate, poses, chosen=chosen | dict(names or {})), unit=1.0)
+    chosen |= names or {}
+    rows = [armature.pose.bones.find(rig.names[bone]) for bone in bones_read(rig, map_bones(rig, chosen))]
+    positions, rotations = np.empty((len(frames), len(rows), 3)), np.empty((len(frames), len(rows), 4))
+    # A scene of its own spares evaluating the rest of the user's, meshes and all, on every frame.
+    scene, shown = bpy.data.scenes.new("Eightcount"), armature.data.pose_position
+    try:
+        scene.collection.objects.link(armature)
+        if shown == "REST":
+            armature.data.pose_position = "POSE"
+        for start in range(0, len(frames), _AT_ONCE):
+            span = slice(start, start + _AT_ONCE)
+            world = np.array([_evaluate(scene, armature, frame)[rows] for frame in frames[span]])
+            positions[span], rotations[span] = world[..., :3, 3], quat.from_matrix(world[..., :3, :3])
+            yield start / len(frames)
+    finally:
+        if shown == "REST":
+            armature.data.pose_position = shown
+        bpy.data.scenes.remove(scene)
+        bpy.context.scene.frame_set(bpy.context.scene.frame_current)
+    return Raw(capture(rig, (frames - frames[0]) / rate, lambda _: (positions, rotations), chosen=chosen), unit=1.0)
 
 
 def _evaluate(scene: Any, armature: Any, frame: float) -> Array:
@@ -66,7 +69,7 @@ def _evaluate(scene: Any, armature: Any, frame: float) -> Array:
     return np.array(posed.matrix_world) @ matrices(posed.pose.bones, "matrix")
 
 
-def _frames(armature: Any, rate: float) -> Array:
+def key_frames(armature: Any, rate: float) -> Array:
     if not is_animated(armature):
         raise EightcountError(f"armature {armature.name!r} has no animation")
     animation = armature.animation_data

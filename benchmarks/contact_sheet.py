@@ -11,7 +11,7 @@ from mathutils import Vector
 
 from eightcount import addon
 from eightcount.addon import files
-from eightcount.addon.armature import saved_bones
+from eightcount.addon.bone_map import saved_bones
 from eightcount.addon.retargeting import retarget
 from eightcount.core.routine import Routine
 

@@ -1,32 +1,17 @@
-"""What each command does."""
+"""The commands that convert, retarget, split and stream a motion."""
 
 import json
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from ..core import formats, scoring
+from ..core import formats
 from ..core.conventions import parse_names
 from ..core.errors import EightcountError
-from ..core.files import check_readable, replacing
+from ..core.files import check_readable
 from ..core.routine import Routine
-from ..core.take import matched
-from .inputs import allowances_of, keep_inputs, read, settings_of, start_blender
-from .output import complain, describe, note, progress, show
-
-
-def demo(args: Namespace) -> None:
-    from ..sample_scenes import first_steps
-
-    folder, routine = args.output, first_steps.routine()
-    learner = Routine(first_steps.LEARNER, first_steps.simulated_learner(routine.motion))
-    result = _feedback(routine, learner, scoring.Settings(), folder / "feedback.mp4", folder / "stage.blend")
-    formats.write_routine(routine, folder / "first-steps.routine")
-    formats.write_motion(learner.motion, folder / "simulated-learner.csv")
-    with replacing(folder / "scores.json") as draft:
-        draft.write_text(json.dumps([{"learner": learner.name} | result.to_json()], indent=1), "utf-8")
-    note(f"Wrote feedback.mp4, stage.blend, scores.json and both motions in {folder}")
+from .inputs import allowances_of, keep_inputs, read, start_blender
+from .output import note, show
 
 
 def convert(args: Namespace) -> None:
@@ -51,35 +36,29 @@ def retarget(args: Namespace) -> None:
     _tell(args.motion, routine)
 
 
-def score(args: Namespace) -> int:
-    settings, routine = settings_of(args), read(args.teacher, args)
-    scores: list[scoring.Score] = []
-    entries: list[dict[str, Any]] = []
-    for path in args.learners:
-        try:
-            scores.append(scoring.score(*matched(routine, read(path, args), settings)))
-        except EightcountError as error:
-            # One unreadable take does not cost the others their results.
-            complain(error)
-            entries.append({"learner": str(path), "error": str(error), "total": None, "pose": None, "timing": None})
-            continue
-        if args.json:
-            entries.append(
-                {"learner": str(path)} | scores[-1].to_json() | ({"level": scoring.level(scores)} if args.level else {})
+def segment(args: Namespace) -> None:
+    from ..core.segment import propose_moves
+
+    routine = read(args.motion, args)
+    if args.tempo is not None:
+        if not (1 <= args.tempo <= 1000 and abs(args.first_count) < 3600):
+            raise EightcountError("the tempo must be from 1 to 1000 counts a minute, and count 1 within the hour")
+        routine = replace(routine, tempo=args.tempo, first_count=args.first_count, tempo_changes=())
+    moves = propose_moves(routine, args.moves)
+    if args.output is not None:
+        keep_inputs(args.output, args.motion)
+        if args.output.suffix.lower() != ".routine":
+            raise EightcountError(f"{args.output}: the name must end in .routine")
+        revised = replace(routine, moves=moves, identity=routine.lineage, revision=routine.revision + 1)
+        formats.write_routine(revised if routine.identity else replace(routine, moves=moves), args.output)
+    if args.json:
+        show(
+            json.dumps(
+                [{"name": move.name, "start": round(move.start, 3), "end": round(move.end, 3)} for move in moves]
             )
-        else:
-            show(describe(str(path), scores[-1]))
-    if args.json and scores:
-        show(json.dumps(entries))
-    elif args.level and scores:
-        show(f"Level: {scoring.level(scores) or 'too little seen to tell'}")
-    return int(len(scores) < len(args.learners))
-
-
-def render(args: Namespace) -> None:
-    for output in filter(None, (args.output, args.blend)):
-        keep_inputs(output, args.teacher, args.learner)
-    _feedback(read(args.teacher, args), read(args.learner, args), settings_of(args), args.output, args.blend)
+        )
+    else:
+        show("\n".join(f"{move.name:8} {move.start:7.2f} to {move.end:.2f} s" for move in moves))
 
 
 def bridge(args: Namespace) -> None:
@@ -87,28 +66,6 @@ def bridge(args: Namespace) -> None:
 
     settings = replace(allowances_of(args), mirrored=args.mirrored)
     show(json.dumps(command.run(args, lambda path: read(path, args), settings)))
-
-
-def _feedback(
-    routine: Routine, learner: Routine, settings: scoring.Settings, video: Path, blend: Path | None
-) -> scoring.Score:
-    start_blender()
-    from ..addon import files
-    from ..addon.stage import save_stage
-    from ..addon.video import render_video
-    from ..core.stage import set_stage
-
-    files.check_name(video, (".mp4",))
-    if blend is not None:
-        files.check_name(blend, (".blend",))
-    routine, measured, settings = matched(routine, learner, settings)
-    result = scoring.score(routine, measured, settings)
-    stage = set_stage(routine, learner.motion, learner.name, result)
-    render_video(stage, video, progress)
-    if blend is not None:
-        save_stage(stage, blend)
-    show(describe(learner.name, result))
-    return result
 
 
 def _tell(path: Path, routine: Routine) -> None:

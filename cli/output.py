@@ -1,12 +1,13 @@
 """Results to standard output, everything else to standard error."""
 
 import os
+import re
 import sys
 from functools import cache
 from typing import TextIO
 
+from ..core.assessment import Assessment
 from ..core.errors import EightcountError
-from ..core.scoring import Score
 
 
 @cache
@@ -30,18 +31,20 @@ def complain(error: EightcountError) -> None:
     note(f"eightcount: {error}")
 
 
-def progress(done: int, of: int) -> None:
+def progress(share: float) -> None:
     if sys.stderr.isatty():
-        print(f"\rRendering {100 * done // of}%", end="\n" * (done == of), file=sys.stderr, flush=True)
+        print(f"\r{int(100 * share)}%", end="\n" * (share == 1), file=sys.stderr, flush=True)
 
 
-def describe(name: str, score: Score) -> str:
+def describe(name: str, take: Assessment) -> str:
+    score = take.score
     if score.total is None:
         return f"{name}: no grade; only {score.seen:.0%} of the routine was seen"
     remarks = ["in mirror image"] * score.mirrored + [f"at {score.speed:.0%} speed"] * (abs(score.speed - 1) > 0.1)
     remarks += [f"{score.seen:.0%} seen"] * (score.seen < 0.95)
     parts = [f"pose {_whole(score.pose)}", f"timing {_whole(score.timing)}", *remarks]
-    lines = [f"{name}: {score.total:.0f}, grade {score.grade} ({', '.join(parts)})"]
+    whose = "teacher's " * bool(score.awarded)
+    lines = [f"{name}: {score.total:.0f}, {whose}grade {score.grade} ({', '.join(parts)})"]
     width = max(len(move.name) for move in score.moves)
     for move in score.moves:
         late = move.late_ms or 0
@@ -49,7 +52,11 @@ def describe(name: str, score: Score) -> str:
         lines.append(f"  {move.name:{width}}  {_whole(move.total):>3}  {move.grade or ' '}{timing}".rstrip())
     lines += [f"  - {advice}" for advice in score.advice]
     lines += [f"  {title}{words}" for title, words in (("", score.praise), ("Drill next: ", score.drill)) if words]
-    return "\n".join(lines)
+    lines += [f"  Teacher, at {time:.1f} s: {words}" for time, words in take.comments] + [f"  {take.note}"] * bool(
+        take.note
+    )
+    # A name or a comment comes from someone else's file, and must not drive the terminal.
+    return "\n".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines)
 
 
 def _whole(value: float | None) -> str:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from .motion import Motion
 from .routine import Routine
 from .scoring import Score, Settings, score
@@ -34,6 +36,10 @@ class Assessment:
         )
         result = replace(self.score, moves=moves, awarded=marks.grades.get(WHOLE))
         return replace(self, score=result, comments=tuple(sorted(marks.comments)))
+
+    def light(self) -> "Assessment":
+        """Without the learner's frames, for keeping a whole class in memory."""
+        return replace(self, motion=self.motion[np.arange(1)])
 
     def to_json(self) -> dict:
         comments = [{"time": time, "text": text} for time, text in self.comments]

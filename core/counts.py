@@ -30,10 +30,12 @@ class Counts:
         return times, beats - np.interp(self.first, times, beats)
 
     def beat_at(self, time: ArrayLike) -> Array:
-        return np.interp(np.asarray(time), *self._knots)
+        times, beats = self._knots
+        return np.interp(np.asarray(time), times, beats)
 
     def time_of(self, beat: ArrayLike) -> Array:
-        return np.interp(np.asarray(beat), *self._knots[::-1])
+        times, beats = self._knots
+        return np.interp(np.asarray(beat), beats, times)
 
     def count_at(self, time: float) -> int:
         """1 to `bar`."""

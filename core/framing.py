@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import series
+from . import quat, series
 from .vec import Array, X, Z, cross
 
 PITCH = np.radians(9)
@@ -12,7 +12,7 @@ LENS = 4.4
 """Distance over half the height of what is in view: a mild telephoto, which keeps limbs in proportion."""
 AHEAD = np.array([0, np.cos(PITCH), -np.sin(PITCH)])
 UP = cross(X, AHEAD)
-_MARGIN = 0.12
+_MARGIN = 0.09
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +23,8 @@ class Shot:
     """`(frames, 3)`: the spot on the floor that it follows."""
     halves: Array
     """`(frames,)`: half the height, in metres, of what is in view there."""
+    turn: Array
+    """3x3: the room is turned by this first, and all else here is in the turned room."""
 
     def eye(self, frame: int | slice) -> Array:
         half = np.asarray(self.halves[frame])[..., None]
@@ -40,18 +42,26 @@ class Shot:
         return lens @ view
 
 
-def follow(points: Array, aspect: float, rate: float) -> Shot:
+def follow(points: Array, aspect: float, rate: float, yaw: float = 0.0) -> Shot:
     """A shot with all of `(frames, n, 3)` points, and the flesh on them, in a picture of this width over height."""
+    turn = quat.to_matrix(quat.about(Z, yaw))
+    points = points @ turn.T.astype(points.dtype)
     middle = (points.min(1) + points.max(1)) / 2 * (1, 1, 0)
     # Smoothing holds the ends, which would leave the camera behind a dancer who starts on the move.
     course = np.linspace(middle[0], middle[-1], len(middle))
     centres = course + series.smooth(middle - course, 0.6 * rate)
-    offsets = points - centres[:, None]
+    halves = [_needed(points[i : i + 1024] - centres[i : i + 1024, None], aspect) for i in range(0, len(points), 1024)]
+    needed = np.concatenate(halves)
+    # Zooming is distracting, so the shot stays as wide as most of the dance needs.
+    return Shot(centres, series.envelope(np.maximum(needed, np.quantile(needed, 0.92)), 0.8 * rate), turn)
+
+
+def _needed(offsets: Array, aspect: float) -> Array:
     depth, side, rise = offsets @ AHEAD, np.abs(offsets[..., 0]), offsets @ UP
     aim_depth, aim_rise = 0.78 * AHEAD[2], 0.78 * UP[2]
     # Each edge of the picture gives a least half height, as the camera's place is linear in it.
     spare = 1 - aim_depth / LENS
-    needed = np.max(
+    return np.max(
         [
             ((side + _MARGIN) / aspect - depth / LENS) / spare,
             (rise + _MARGIN - depth / LENS) / (spare + aim_rise),
@@ -59,8 +69,6 @@ def follow(points: Array, aspect: float, rate: float) -> Shot:
         ],
         axis=(0, 2),
     )
-    # Zooming is distracting, so the shot stays as wide as most of the dance needs.
-    return Shot(centres, series.envelope(np.maximum(needed, np.quantile(needed, 0.92)), 0.8 * rate))
 
 
 def side_by_side(left: Array, right: Array) -> float:

@@ -3,9 +3,10 @@
 import numpy as np
 
 from . import skeleton as sk
-from .avatar.mannequin import Mannequin
+from .avatar.skin import Skin
 from .scoring import JUDGED
-from .vec import Array, length, smoothstep
+from .scoring.joints import GROUPS, LOWER, PRINCIPAL
+from .vec import Array, length, smoothstep, unit
 
 # Lightness rises all the way, from blue to yellow, so the order survives every kind of colour blindness.
 DEGREES = np.array([0, 10, 20, 30, 40])
@@ -14,7 +15,14 @@ UNSEEN = np.array([128, 130, 134]) / 255
 TEACHER = np.array([226, 219, 208]) / 255
 INK = np.array([104, 76, 72]) / 255
 
-_OWNERS = {"clavicle": "shoulder", "upper_arm_twist": "shoulder", "forearm_twist": "elbow", "toe": "ankle"}
+PARTS = {
+    name: [JUDGED.index(joint) for joint in joints]
+    for name, joints in {
+        "Trunk": JUDGED[:5],
+        **{f"{side.title()} {limb}": GROUPS[f"{side}_{limb}"] for limb in ("arm", "leg") for side in sk.SIDES},
+    }.items()
+}
+"""The parts of the body that a timeline has a strip for."""
 _REACH = 0.11
 """Metres above a joint that its heat spreads."""
 
@@ -23,23 +31,54 @@ def scale(degrees: Array) -> Array:
     return np.stack([np.interp(degrees, DEGREES, channel) for channel in COLOURS.T], -1)
 
 
-def heat_weights(body: Mannequin) -> Array:
+def part_errors(errors: Array) -> Array:
+    """`(..., PARTS)`: each part's worst joint. Hands, feet and head are measured less surely, and count half."""
+    weighted = errors * np.where(PRINCIPAL, 1, 0.5)
+    return np.stack([np.fmax.reduce(weighted[..., joints], -1) for joints in PARTS.values()], -1)
+
+
+def error_colours(degrees: Array) -> Array:
+    return np.where(np.isnan(degrees)[..., None], UNSEEN, scale(np.nan_to_num(degrees)))
+
+
+def score_colours(scores: Array) -> Array:
+    """The heat scale again, so that a dip has the colour of the limb that caused it."""
+    return np.minimum(scale(np.interp(scores, (60, 100), (float(DEGREES[-1]), 0.0))) + 0.08, 1)
+
+
+def heat_weights(skin: Skin) -> Array:
     """`(vertices, JUDGED)`: a joint heats the segment that it moves, and fades out just above itself."""
-    owners = np.zeros((len(body.rig.names), len(JUDGED)))
-    for bone, name in enumerate(body.rig.names):
-        side, _, part = name.partition("_")
-        part = "wrist" if part.split("_")[0] in sk.FINGERS else _OWNERS.get(part, part)
-        owners[bone, JUDGED.index(f"{side}_{part}" if part else name)] = 1
-    weights = body.weights @ owners
+    rig, bones = skin.target.rig, skin.target.bones
+    named = {bone: name for joint, bone in bones.items() if (name := joint.replace("clavicle", "shoulder")) in JUDGED}
+    owners = np.zeros(len(rig.names), int)
+    for bone, parent in enumerate(rig.parents):
+        owners[bone] = JUDGED.index(named[bone]) if bone in named else owners[max(parent, 0)]
+    weights = np.zeros((len(skin.vertices), len(JUDGED)), np.float32)
+    np.add.at(weights, (np.arange(len(weights))[:, None], owners[skin.bones]), skin.weights)
     for joint in (*sk.UPPER, *sk.MIDDLE):
-        name = sk.JOINTS[joint]
-        head = body.rig.heads[body.rig.names.index(name)]
-        glow = smoothstep(length(body.vertices - head), 0.04 + _REACH, 0.04) * smoothstep(
-            body.vertices[:, 0] * np.sign(head[0]), 0, 0.03
-        )
-        weights *= 1 - 0.7 * glow[:, None]
-        weights[:, JUDGED.index(name)] += 0.7 * glow
-    return weights.astype(np.float32)
+        name, other = sk.JOINTS[joint], sk.JOINTS[sk.OPPOSITE[joint]]
+        if name in bones and other in bones:
+            head, across = rig.heads[bones[name]], rig.heads[bones[name]] - rig.heads[bones[other]]
+            # Neither the other side's limb nor a hand that rests near the hip may glow with it.
+            glow = smoothstep(length(skin.vertices - head), 0.04 + _REACH, 0.04) * (1 - weights[:, LOWER].sum(1))
+            glow *= 0.7 * smoothstep((skin.vertices - head + across / 2) @ unit(across), 0, 0.03)
+            weights *= 1 - glow[:, None]
+            weights[:, JUDGED.index(name)] += glow
+    return weights
+
+
+class Palette:
+    """Most vertices are coloured just as many others are, so each kind is worked out once."""
+
+    def __init__(self, skin: Skin) -> None:
+        steps = np.ascontiguousarray(np.rint(32 * np.c_[heat_weights(skin), skin.ink]), np.uint8)
+        _, first, self.kinds = np.unique(steps.view(f"V{steps.shape[1]}")[:, 0], return_index=True, return_inverse=True)
+        self._weights = (steps[first, :-1] / steps[first, :-1].sum(1, keepdims=True)).astype(np.float32)
+        self._ink = steps[first, -1] / 32
+
+    def colours(self, errors: Array | None) -> Array:
+        """`(kinds, 3)`; the teacher's without errors."""
+        return inked(TEACHER if errors is None else skin_colours(self._weights, errors), self._ink)
 
 
 def skin_colours(weights: Array, errors: Array) -> Array:

@@ -1,13 +1,12 @@
 """A plain backing track, synthesised: drums, a bass and chords."""
 
-import io
-import wave
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.counts import Counts
+from ..core.media.sound import wav
 from ..core.vec import Array
 
 _RATE = 22050
@@ -58,8 +57,4 @@ def backing(counts: Counts, length: int, style: Style) -> bytes:
             play(count, sounds[part])
         if count < length:
             play(count + style.offbeat, 0.05 * cymbal + 0.08 * note(chord[(3 * count + 1) % 4] + 12))
-    with io.BytesIO() as file:
-        with wave.open(file, "wb") as sound:
-            sound.setparams((1, 2, _RATE, 0, "NONE", ""))
-            sound.writeframes((0.8 * 32767 * out / np.abs(out).max()).astype("<i2").tobytes())
-        return file.getvalue()
+    return wav(0.8 * out[:, None] / np.abs(out).max(), _RATE)

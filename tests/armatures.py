@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import bpy
 import numpy as np
 
-from eightcount.addon.armature import saved_bones
+from eightcount.addon.bone_map import saved_bones
 from eightcount.core import quat, series, vec
 from eightcount.core import skeleton as sk
 

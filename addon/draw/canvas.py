@@ -1,10 +1,9 @@
-"""Flat drawing in pixels, from the bottom left: smooth-edged shapes in one batch, and text."""
+"""Flat drawing in pixels, from the bottom left: smooth-edged shapes in one batch, and pictures."""
 
 import itertools
 from functools import cache
 from typing import Any, NamedTuple
 
-import blf
 import gpu
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +11,15 @@ from numpy.typing import ArrayLike
 from ...core.vec import Array, unit
 
 Colour = tuple[float, float, float, float]
-_FONT = 0
+BRIGHT: Colour = (0.96, 0.96, 0.98, 1.0)
+DIM: Colour = (0.64, 0.66, 0.73, 1.0)
+ACCENT: Colour = (1.0, 0.86, 0.41, 1.0)
+TEACHERS: Colour = (0.45, 0.9, 0.75, 1.0)
+"""For what the teacher has said."""
+PANEL: Colour = (0.045, 0.05, 0.075, 1.0)
+CARD: Colour = (0.045, 0.05, 0.075, 0.88)
+BACKDROP: Colour = (0.10, 0.108, 0.15, 1.0)
+SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)], float)
 
 
 class Box(NamedTuple):
@@ -28,6 +35,21 @@ class Box(NamedTuple):
     @property
     def height(self) -> float:
         return self.top - self.bottom
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def px(self) -> float:
+        """Pixels to the unit that all sizes are given in: one of a 720p picture, lying or standing."""
+        return max(min(self.height / 720, self.width / 1000), min(self.width / 660, self.height / 1170))
+
+    def fitting(self, width: float, height: float) -> "Box":
+        """The largest box of that shape in the middle of this one."""
+        scale = min(self.width / width, self.height / height)
+        x, y = (self.width - scale * width) / 2, (self.height - scale * height) / 2
+        return Box(self.left + x, self.bottom + y, self.right - x, self.top - y)
 
 
 def batch(indices: Any = None, **attributes: Array) -> Any:
@@ -83,6 +105,16 @@ class Shapes:
         self.band(middle, rim, colour, colour)
         self.band(rim, halo, colour, (*colour[:3], 0))
 
+    def arrow(self, points: Array, width: float, colour: Colour) -> None:
+        along = unit(points[-1] - points[-3])
+        barbs = points[-1] + 3.2 * width * (np.array([[1], [-1]]) * along[::-1] * (-0.7, 0.7) - along)
+        for size, shade in ((width + 3, (*PANEL[:3], colour[3])), (width, colour)):
+            for line in (
+                points,
+                *(np.array([barb, points[-1] + width / 2 * unit(points[-1] - barb)]) for barb in barbs),
+            ):
+                self.line(line, size, shade)
+
     def draw(self) -> None:
         if self._batch is None and self._corners:
             corners = np.concatenate(self._corners)
@@ -93,16 +125,24 @@ class Shapes:
             gpu.state.blend_set("NONE")
 
 
-def text(
-    words: str, x: float, y: float, size: float, colour: Colour, align: float = 0.0, room: float = np.inf
-) -> float:
-    """Write on the baseline `y`; `align` 0 starts at `x`, 1 ends there. Cut short to fit `room`. Returns the width."""
-    blf.size(_FONT, size)
-    shown = words = " ".join(words[:200].split())
-    while (width := blf.dimensions(_FONT, shown)[0]) > room and words:
-        words = words[: min(len(words) - 1, int(len(words) * max(room, 0) / width))]
-        shown = words + "…" if words else ""
-    blf.color(_FONT, *colour)
-    blf.position(_FONT, round(x - align * width), round(y), 0)
-    blf.draw(_FONT, shown)
-    return width
+def fill(box: Box, colour: Colour) -> None:
+    shapes = Shapes()
+    shapes.box(box, colour)
+    shapes.draw()
+
+
+def texture(pixels: Array, kind: str = "RGBA8") -> Any:
+    """From `(height, width, 4)`, 0 to 1."""
+    values = np.ascontiguousarray(pixels, np.float32).ravel()
+    return gpu.types.GPUTexture(pixels.shape[1::-1], format=kind, data=gpu.types.Buffer("FLOAT", len(values), values))
+
+
+def picture(image: Any, box: Box, tint: Colour = (1, 1, 1, 1)) -> None:
+    """A texture whose first row is its top."""
+    shader, corners = gpu.shader.from_builtin("IMAGE_COLOR"), SQUARE
+    shader.uniform_sampler("image", image)
+    shader.uniform_float("color", tint)
+    gpu.state.blend_set("ALPHA")
+    places = (box.left, box.top) + corners * (box.width, -box.height)
+    batch(pos=places, texCoord=corners).draw(shader)
+    gpu.state.blend_set("NONE")

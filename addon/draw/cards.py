@@ -1,37 +1,38 @@
-"""What is laid over the dancers for a learner who stands some metres from the screen."""
+"""Words laid over the dancers."""
 
-import textwrap
 from collections.abc import Sequence
 
-from .canvas import Box, Colour, Shapes, text
-from .hud import BOTTOM, BRIGHT, DIM, TOP, scale_of
-
-_CARD: Colour = (0.045, 0.05, 0.075, 0.88)
-_BEAT: Colour = (1.0, 0.92, 0.41, 1.0)
+from .canvas import ACCENT, BRIGHT, CARD, DIM, TEACHERS, Box, Shapes, fill
+from .text import text, width_of, wrap
 
 
-def banner(area: Box, headline: str, details: Sequence[str] = (), size: float = 40) -> None:
-    """A card under the top bar, as high as its words need."""
-    px, middle = scale_of(area), (area.left + area.right) / 2
-    lines = [(line, size * px, BRIGHT) for line in textwrap.wrap(headline[:300], round(1.75 * area.width / px / size))]
-    lines += [
-        (line, 21 * px, DIM) for words in details for line in textwrap.wrap(words[:300], round(area.width / px / 12))
-    ]
-    if not lines:
-        return
-    y = area.top - TOP * px
-    shapes = Shapes()
-    shapes.box(area._replace(bottom=y - 1.3 * sum(height for _, height, _ in lines) - 20 * px, top=y), _CARD)
-    shapes.draw()
-    for line, height, colour in lines:
-        y -= 1.3 * height
-        text(line, middle, y, height, colour, 0.5, area.width)
+def banner(floor: Box, px: float, headline: str, details: Sequence[str] = (), size: float = 46) -> None:
+    """At the top of the floor, as high as its words need, for a learner who stands some metres from the screen."""
+    room = floor.width - 30 * px
+    lines = [(line, size * px, BRIGHT) for line in wrap(headline[:300], size * px, room)]
+    lines += [(line, 26 * px, DIM) for words in details for line in wrap(words[:300], 26 * px, room)]
+    if lines:
+        y = floor.top
+        fill(floor._replace(bottom=y - 1.25 * sum(height for _, height, _ in lines) - 22 * px), CARD)
+        for line, height, colour in lines:
+            y -= 1.25 * height
+            text(line, floor.middle, y, height, colour, 0.5)
 
 
-def hands(area: Box, apart: float) -> None:
+def captions(floor: Box, px: float, said: Sequence[tuple[str, bool]]) -> None:
+    """At the bottom of the floor, each with whether it is the teacher's own."""
+    size, y = 21 * px, floor.bottom + 8 * px
+    for words, teachers in said[::-1]:
+        for line in wrap(f"Teacher: {words}" if teachers else words, size, floor.width - 60 * px)[:4][::-1]:
+            half = width_of(line, size) / 2 + 12 * px
+            fill(Box(floor.middle - half, y, floor.middle + half, y + 32 * px), CARD)
+            text(line, floor.middle, y + 9 * px, size, TEACHERS if teachers else BRIGHT, 0.5)
+            y += 32 * px
+
+
+def hands(floor: Box, px: float, apart: float) -> None:
     """Two discs that meet on the beat; `apart` is 0 to 1."""
-    px, shapes = scale_of(area), Shapes()
+    shapes = Shapes()
     for side in (-1, 1):
-        x = (area.left + area.right) / 2 + side * (44 + 260 * apart) * px
-        shapes.disc((x, area.bottom + (BOTTOM + 70) * px), 44 * px, _BEAT)
+        shapes.disc((floor.middle + side * (44 + 260 * apart) * px, floor.bottom + 70 * px), 44 * px, ACCENT)
     shapes.draw()

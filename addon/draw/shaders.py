@@ -1,9 +1,10 @@
-"""The video's three shaders. They write sRGB."""
+"""The video's shaders. They write sRGB."""
 
 from typing import Any
 
 import gpu
 
+TABLE_WIDTH = 256
 _SKIN = """
 void main() {
   vec3 n = normalize(v_normal);
@@ -41,12 +42,23 @@ void main() {
 
 
 def skin() -> Any:
+    """Its `table` has three texels for each bone's transform, and then one for each kind of vertex's colour."""
     return _shader(
-        {"pos": "VEC3", "normal": "VEC3", "colour": "VEC3"},
+        {"pos": "VEC4", "normal": "VEC3", "bones": "VEC4", "weights": "VEC4"},
         {"v_normal": "VEC3", "v_colour": "VEC3"},
         {"camera": "MAT4"},
-        "gl_Position = camera * vec4(pos, 1.0); v_normal = normal; v_colour = colour;",
+        f"""
+        #define ROW(n) texelFetch(table, ivec2((n) % {TABLE_WIDTH}, (n) / {TABLE_WIDTH}), 0)
+        #define MIXED(n) (weights.x * ROW(at.x + n) + weights.y * ROW(at.y + n) + weights.z * ROW(at.z + n) \\
+            + weights.w * ROW(at.w + n))
+        ivec4 at = 3 * ivec4(bones);
+        mat3x4 turn = mat3x4(MIXED(0), MIXED(1), MIXED(2));
+        gl_Position = camera * vec4(vec4(pos.xyz, 1.0) * turn, 1.0);
+        v_normal = vec4(normal, 0.0) * turn;
+        v_colour = ROW(int(pos.w)).rgb;
+        """,
         _SKIN,
+        sampler="table",
     )
 
 
@@ -64,15 +76,22 @@ def picture() -> Any:
     return _shader(
         {"pos": "VEC2", "uv": "VEC2"},
         {"v_uv": "VEC2"},
-        {},
+        {"tint": "VEC4"},
         "gl_Position = vec4(pos, 0.0, 1.0); v_uv = uv;",
         # Four exact texels are quicker in software than one filtered look-up.
         """void main() {
           ivec2 at = 2 * ivec2(v_uv);
-          result = 0.25 * (texelFetch(image, at, 0) + texelFetch(image, at + ivec2(1, 0), 0)
+          result = 0.25 * tint * (texelFetch(image, at, 0) + texelFetch(image, at + ivec2(1, 0), 0)
               + texelFetch(image, at + ivec2(0, 1), 0) + texelFetch(image, at + ivec2(1, 1), 0));
         }""",
         sampler="image",
+    )
+
+
+def copy() -> Any:
+    fragment = "void main() { result = texelFetch(image, ivec2(gl_FragCoord.xy), 0); }"
+    return _shader(
+        {"pos": "VEC2"}, {"v_uv": "VEC2"}, {}, "gl_Position = vec4(pos, 0.0, 1.0); v_uv = pos;", fragment, "image"
     )
 
 

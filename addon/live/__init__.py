@@ -1,37 +1,42 @@
 """Practice: the bridge's stream on the learner's avatar, beside the teacher.
 
-There is at most one session. `tick` is a plain function, which a timer calls where there is a window.
+There is at most one session, within the open lesson. `tick` is a plain function, which a timer calls where there is
+a window.
 """
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
 
 from ...core.errors import EightcountError
-from ...core.routine import Routine
+from .. import studio
+from ..operator import redraw
 
 if TYPE_CHECKING:
+    from ...core.routine import Routine
     from .practice import Practice
 
 _INTERVAL = 1 / 60
 
 session: "Practice | None" = None
 """It outlives a fault, so that the reason stays on the screen."""
-_overlay: Any = None
 
 
-def start(context: Any, routine: Routine, recording: Routine | None = None) -> None:
-    """With the source in the preferences, or with a recording whose times are the routine's."""
-    global session, _overlay
-    # Imported on first use, to keep ZeroMQ out of Blender's start-up.
-    from .overlay import draw_overlay
+def start(context: Any, routine: "Routine", recording: "Routine | None" = None, take: Path | None = None) -> None:
+    """With the source in the preferences, or with a recording whose times are the routine's, kept as `take`."""
+    global session
     from .practice import Practice
 
     stop()
-    session = Practice(context, routine, recording)
+    lesson = studio.lesson
+    if not (lesson and studio.is_on_show(context) and lesson.routine is routine):
+        lesson = studio.open_lesson(context, routine, "PRACTISE")
+    lesson.choices.mode = "PRACTISE"
+    lesson.review.guests[:] = [take] if take else []
+    session = Practice(lesson, recording)
     bpy.app.timers.register(tick)
-    bpy.app.handlers.load_pre.append(_before_load)
-    _overlay = bpy.types.SpaceView3D.draw_handler_add(draw_overlay, (session,), "WINDOW", "POST_PIXEL")
+    lesson.tick()
 
 
 def tick() -> float | None:
@@ -44,30 +49,17 @@ def tick() -> float | None:
     except EightcountError as error:
         session.end(str(error))
     if session.status.state == "calibrating" or (session.frame, session.status, session.fault) != before:
-        _redraw()
+        redraw()
     return None if session.ending else _INTERVAL
 
 
 def stop() -> None:
-    """End the session, and leave no process, timer or handler."""
-    global session, _overlay
+    """End the session, and leave no process or timer."""
+    global session
     if session is None:
         return
     session.end("Stopped")
     if bpy.app.timers.is_registered(tick):
         bpy.app.timers.unregister(tick)
-    bpy.app.handlers.load_pre.remove(_before_load)
-    bpy.types.SpaceView3D.draw_handler_remove(_overlay, "WINDOW")
-    session = _overlay = None
-    _redraw()
-
-
-def _before_load(*_: Any) -> None:
-    stop()
-
-
-def _redraw() -> None:
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
+    session = None
+    redraw()

@@ -1,5 +1,6 @@
 """The add-on's end of the wire. Nothing here waits."""
 
+import base64
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -11,6 +12,9 @@ import zmq
 
 from ...core import wire
 from ...core.errors import EightcountError
+from ...core.film import sighting
+from ...core.media import pictures
+from ...core.vec import Array
 
 _MOST_PER_POLL = 10_000
 _SILENCE = 1.0
@@ -21,7 +25,9 @@ class Link:
         if host != wire.LOOPBACK and key is None:
             raise EightcountError("A bridge on another machine needs its key file")
         keys = key and wire.read_keys(key)
-        self.status, self.model = wire.Status(), ""
+        self.status = wire.Status()
+        self._model: tuple[dict[str, Any], float] = ({}, -np.inf)
+        self._picture: tuple[Array | None, float] = (None, -np.inf)
         self._offset, self._heard, self._trouble = wire.Offset(), -np.inf, ("", -np.inf)
         self._outbox: deque[list[bytes]] = deque()
         self._unanswered = 0
@@ -62,6 +68,28 @@ class Link:
     def trouble(self) -> str:
         return self._trouble[0] if time.perf_counter() - self._trouble[1] < 3 else ""
 
+    @property
+    def recognises(self) -> bool:
+        return time.perf_counter() - self._model[1] < _SILENCE
+
+    @property
+    def recognised(self) -> tuple[int, float, float]:
+        """The number of the move being danced, or -1; the seconds into the routine; and the confidence."""
+        return round(self._told("move", -1)), self._told("position", 0), self._told("confidence", 0)
+
+    @property
+    def sighted(self) -> str:
+        """What the recogniser makes of the dancing, in words."""
+        if not self.recognises:
+            return ""
+        return sighting(
+            str(self._model[0].get("label") or ""), self._told("confidence", np.nan), self._told("resemblance", np.nan)
+        )
+
+    def picture(self) -> Array | None:
+        """The camera's, while it is sending any."""
+        return self._picture[0] if time.perf_counter() - self._picture[1] < _SILENCE else None
+
     def position(self) -> float:
         """Of the bridge's playback, or calibration, right now. It runs on while the bridge is away."""
         status = self.status
@@ -80,7 +108,9 @@ class Link:
                 if topic == wire.FRAME:
                     frame = wire.frame_of(wire.decode(payload))
                 elif topic == wire.MODEL:
-                    self.model = str(wire.decode(payload).get("label") or "")
+                    self._model = wire.decode(payload), time.perf_counter()
+                elif topic == b"picture":
+                    self._picture = _picture_of(wire.decode(payload)), time.perf_counter()
                 elif topic in (wire.STATUS, wire.END):
                     self._note(wire.decode_status(payload))
                 elif not topic:
@@ -94,6 +124,10 @@ class Link:
 
     def close(self) -> None:
         self._context.destroy(linger=0)
+
+    def _told(self, key: str, otherwise: float) -> float:
+        value = self._model[0].get(key)
+        return value if self.recognises and isinstance(value, int | float) and abs(value) < 1e6 else otherwise
 
     def _note_reply(self, payload: bytes) -> None:
         self._unanswered = max(self._unanswered - 1, 0)
@@ -110,6 +144,13 @@ class Link:
             return
         self.status, self._heard = status, time.perf_counter()
         self._offset.local(status.time, self._heard)
+
+
+def _picture_of(content: dict[str, Any]) -> Array:
+    try:
+        return pictures.still(base64.b64decode(content["jpeg"]))
+    except (KeyError, TypeError, ValueError) as error:
+        raise EightcountError("a picture is malformed") from error
 
 
 def _drain(socket: zmq.Socket) -> Iterator[list[bytes]]:

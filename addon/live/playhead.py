@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ...core.routine import Routine
-from . import studio
+from ..studio import scene as studio
 from .link import Link
 
 _JUMP = 0.6
@@ -26,7 +26,7 @@ class Playhead:
     def sync(self, scene: Any, link: Link, routine: Routine) -> None:
         if not link.settled:
             return
-        status, window = link.status, _window(scene)
+        status, window = link.status, None if bpy.app.background else studio.window()
         moving, pace = status.state in ("playing", "calibrating"), studio.RATE * status.speed
         origin, scale = (0, pace) if status.state == "calibrating" else (studio.ORIGIN, studio.RATE)
         due = origin + scale * link.position()
@@ -51,7 +51,7 @@ class Playhead:
             self._follow(link, (scene.frame_current - due) / pace, pace, scale, here)
         elif not dragged:
             if playing and not wanted:
-                _operate(window, bpy.ops.screen.animation_cancel, restore_frame=False)
+                studio.play(False)
                 self._stopped = time.perf_counter()
             # Blender plays nothing before the start of its range, where the count-in is.
             if scene.use_preview_range != (early := wanted and due < scene.frame_start) or early:
@@ -60,13 +60,13 @@ class Playhead:
             if scene.frame_current != round(due):
                 scene.frame_current = round(due)
             if wanted and not playing:
-                _operate(window, bpy.ops.screen.animation_play)
+                studio.play(True)
             self._playing, self._leads, self._watched = wanted, [], time.perf_counter()
         self._shown = scene.frame_current
 
     def release(self) -> None:
-        if self._playing and (window := _window(studio.scene())):
-            _operate(window, bpy.ops.screen.animation_cancel, restore_frame=False)
+        if self._playing:
+            studio.play(False)
 
     def _follow(self, link: Link, lead: float, pace: float, scale: float, here: float) -> None:
         """The frame on show is stale for most of its time, so it is the furthest ahead that it gets that counts."""
@@ -78,14 +78,3 @@ class Playhead:
             link.ask("seek", position=here)
         elif _IN_STEP < abs(lead) < _JUMP:
             link.ask("nudge", seconds=lead * pace / scale)
-
-
-def _window(scene: Any) -> Any | None:
-    """One that shows this scene and can play it."""
-    windows = () if bpy.app.background else bpy.context.window_manager.windows
-    return next((window for window in windows if window.scene == scene), None)
-
-
-def _operate(window: Any, operator: Any, **options: Any) -> None:
-    with bpy.context.temp_override(window=window, screen=window.screen):
-        operator(**options)

@@ -1,10 +1,8 @@
 """A practice: getting the learner in place, then the routine, with the bridge kept going throughout."""
 
-import io
 import time
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 import numpy as np
@@ -15,39 +13,42 @@ from ...core.errors import EightcountError
 from ...core.formats import routine_file
 from ...core.routine import Routine
 from ..preferences import preferences
-from . import studio
-from .band import Band
+from ..studio import scene as studio
 from .link import Link
 from .playhead import Playhead
 from .process import BridgeProcess
 from .puppet import Puppet
 
+if TYPE_CHECKING:
+    from ..studio.lesson import Lesson
+
+_LEASH = 0.45
+"""Metres that the learner's avatar may stray from the teacher's path."""
+_SURE = 0.6
 _TIMELINE_RATE = 10
 _IN_PLACE = 1.5
 """Seconds that the learner stands well before the count-in begins; they are too far from the keyboard to start it."""
 
 
 class Practice:
-    def __init__(self, context: Any, routine: Routine, recording: Routine | None) -> None:
+    def __init__(self, lesson: "Lesson", recording: Routine | None) -> None:
         """With the source in the preferences, or with a recording on the routine's clock."""
-        chosen = preferences()
-        self.routine, self.learner_name = routine, recording.name if recording else "You"
+        chosen, routine = preferences(), lesson.routine
+        self._lesson, self.routine = lesson, routine
+        self.learner_name = recording.name if recording else chosen.learner
         self.frame: wire.Frame | None = None
         self.scores = np.full(round(routine.motion.duration * _TIMELINE_RATE) + 1, np.nan)
-        self.passage = 0
-        """The number of the move to dance, or 0 for the whole routine."""
         self.ending = self.notice = ""
         """Why it is over, and what the learner should know meanwhile."""
-        self._band, self._source = Band(routine), chosen.source
-        self._playhead, self._packed, self._asked = Playhead(), _packed(routine), {}
+        self._source, self._body = chosen.source, mannequin(recording and recording.motion)
+        self.puppet: Puppet | None = None
+        self._playhead, self._packed, self._asked = Playhead(), routine_file.packed(routine.bare()), {}
         self._known, self._resume, self._slot = wire.Status(), None, 0
         self.armed, self._in_place = True, np.inf
         self.bridge = BridgeProcess(chosen, recording) if recording or chosen.source != "bridge" else None
         try:
             key = Path(bpy.path.abspath(chosen.key)) if chosen.key else None
             self.link = Link(self.bridge.port) if self.bridge else Link(chosen.port, chosen.host, key)
-            studio.enter(context, routine)
-            self._puppet = Puppet(mannequin(recording and recording.motion))
         except BaseException:
             self.end("")
             raise
@@ -64,6 +65,10 @@ class Practice:
                 "The bridge is away; reconnecting" if self.status.bridge else "Waiting for the bridge"
             )
         return self.status.fault or self.link.trouble
+
+    def recast(self) -> None:
+        """Put the learner's avatar in the studio, which must be the scene on show."""
+        self.puppet = Puppet(self._body)
 
     def dance(self) -> None:
         """Count in, or pause."""
@@ -100,33 +105,48 @@ class Practice:
             self._move_on()
         if frame is not None:
             self.frame = frame
-            self._puppet.show(frame, not frame.position >= status.start and status.state != "paused")
+            self._show(frame, scene)
             self._chart(frame)
         if status.bridge:
-            self._band.arrange(scene, status.speed, status.cue, preferences().sound_delay)
+            seconds = self.routine.motion.duration
+            self._lesson.band.arrange(scene, self.routine, seconds, status.speed, preferences().sound_delay, status.cue)
             self._playhead.sync(scene, self.link, self.routine)
 
     def end(self, reason: str) -> None:
         if not self.ending:
             self.ending = reason
             self._playhead.release()
-            self._band.leave(studio.scene())
             if hasattr(self, "link"):
                 self.link.close()
             if self.bridge:
                 self.bridge.stop()
 
+    def _show(self, frame: wire.Frame, scene: Any) -> None:
+        hips, status = self._lesson.hips, self.status
+        spot = hips[min(max(scene.frame_current - studio.ORIGIN, 0), len(hips) - 1)] * (
+            -1 if status.mirrored else 1,
+            1,
+            1,
+        )
+        dancing = frame.position >= status.start or status.state == "paused"
+        if self.puppet:
+            self.puppet.show(frame, spot, _LEASH if dancing and scene.eightcount.layout != "GHOST" else 0.0)
+
     def _configure(self, scene: Any) -> None:
         """Tell the bridge whatever the user has chosen and it has not been told."""
-        chosen, status, duration = scene.eightcount, self.status, self.routine.motion.duration
-        if (status.routine, status.mirrored) != (self.routine.fingerprint, chosen.mirrored):
-            if self._asked.get("load") != chosen.mirrored:
-                self._asked, self.armed = {"load": chosen.mirrored}, self._resume is None
-                self.link.ask("load", self._packed, mirrored=chosen.mirrored)
+        chosen, status = scene.eightcount, self.status
+        if self.routine.sides_matter and chosen.mirrored:
+            chosen.mirrored = False
+        # A bridge that was running already may have another revision, or another learner's name.
+        if self._asked.get("load") != chosen.mirrored:
+            self._asked, self.armed = {"load": chosen.mirrored}, self._resume is None
+            self.link.ask("load", self._packed, mirrored=chosen.mirrored, learner=self.learner_name)
             return
-        move = dict(enumerate(self.routine.passages(), 1)).get(self.passage)
-        start, end = (max(move.start, 0), min(move.end, duration)) if move else (0.0, duration)
-        wanted = {"speed": {"speed": chosen.speed}, "loop": {"start": start, "end": end, "repeat": chosen.repeat}}
+        start, end = self._lesson.bounds
+        wanted = {
+            "speed": {"speed": chosen.speed},
+            "loop": {"start": start, "end": end, "repeat": chosen.repeat and not chosen.free},
+        }
         if status.live and preferences().calibrated_for == self._source:
             wanted["calibrate"] = {"delay": preferences().delay}
         for request, details in wanted.items():
@@ -144,11 +164,27 @@ class Practice:
             self._resume = None
         self.armed &= status.state != "playing"
         self._in_place = np.inf if status.guidance or status.state == "calibrating" else min(self._in_place, now)
-        if self.armed and now - self._in_place >= _IN_PLACE * status.live:
-            if status.live and preferences().calibrated_for != self._source:
-                self.link.ask("calibrate")
-            else:
-                self.dance()
+        ready = self.armed and now - self._in_place >= _IN_PLACE * status.live
+        if ready and status.live and preferences().calibrated_for != self._source:
+            self.link.ask("calibrate")
+        elif self._lesson.choices.free and status.live and status.state != "calibrating":
+            self._follow_learner()
+        elif ready:
+            self.dance()
+
+    def _follow_learner(self) -> None:
+        """In free practice the teacher joins in with whichever move the learner starts."""
+        moves, (number, position, confidence) = self.routine.passages(), self.link.recognised
+        self.armed = self.status.state != "playing"
+        self.notice = "" if self.link.recognises else "Free practice is waiting for the movement recogniser"
+        if number not in range(len(moves)) or confidence < _SURE or not position < moves[number].end - 1:
+            return
+        if self._lesson.passage != number + 1 or self.status.state == "waiting":
+            self._lesson.passage = number + 1
+            start, end = self._lesson.bounds
+            self._asked["loop"] = passage = {"start": start, "end": end, "repeat": False}
+            self.link.ask("loop", **passage)
+            self.link.ask("start", position=min(max(position, start), end))
 
     def _keep_calibration(self) -> None:
         chosen, status = preferences(), self.status
@@ -158,7 +194,8 @@ class Practice:
         chosen.delay, chosen.sound_delay, chosen.calibrated_for = status.delay, status.sound_delay, self._source
         bpy.context.preferences.is_dirty = True
         if self.frame is not None and bpy.context.scene == studio.scene():
-            self._puppet = Puppet(mannequin(self.frame.body))
+            self._body = mannequin(self.frame.body)
+            self.recast()
 
     def _chart(self, frame: wire.Frame) -> None:
         if frame.instant is not None and self.status.start <= frame.position <= self.routine.motion.duration:
@@ -168,10 +205,3 @@ class Practice:
                 self.scores = self.scores.copy()
                 first = self._slot + 1 if 0 < slot - self._slot <= _TIMELINE_RATE else slot
                 self.scores[first : slot + 1], self._slot = frame.instant.score, slot
-
-
-def _packed(routine: Routine) -> bytes:
-    """The bridge needs neither music nor fingers."""
-    file = io.BytesIO()
-    routine_file.write(replace(routine, music=b"", motion=replace(routine.motion, rotations=None, fingers=None)), file)
-    return file.getvalue()

@@ -14,8 +14,10 @@ from typing import Any
 
 from ...core.errors import EightcountError
 from ...core.formats import write_routine
+from ...core.learners import folder_of
 from ...core.routine import Routine
 from ...core.wire import LOOPBACK
+from ..preferences import takes_folder
 
 _RESTARTS, _WITHIN = 3, 30.0
 
@@ -29,13 +31,15 @@ class BridgeProcess:
         self.port, self._starts = free_ports(), []
         self._folder = tempfile.TemporaryDirectory(prefix="eightcount-", ignore_cleanup_errors=True)
         self._log = Path(self._folder.name, "log")
-        options = {"port": self.port, "takes": chosen.takes or Path.home()}
+        options = {"port": self.port, "takes": folder_of(takes_folder(), chosen.learner)}
         if recording is not None:
             # Handed over already read, so that it plays whatever Blender could open.
             write_routine(recording, path := Path(self._folder.name, "learner.routine"))
             options = {"port": self.port, "source": f"replay:{path}"}
         elif chosen.source == "vmc":
             options["source"] = f"vmc:{'0.0.0.0' if chosen.vmc_network else LOOPBACK}:{chosen.vmc_port}"
+        elif chosen.source == "webcam":
+            options["source"] = f"webcam:{chosen.camera}".removesuffix(":")
         else:
             options |= {"source": "kinect", "k4a": chosen.k4a, "k4abt": chosen.k4abt}
         self._command += ["--wait", "--until-stdin-closes", *(f"--{k}={v}" for k, v in options.items() if v)]

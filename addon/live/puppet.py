@@ -7,48 +7,42 @@ from ...core import skeleton as sk
 from ...core.avatar.mannequin import Mannequin
 from ...core.errors import EightcountError
 from ...core.scoring.live import NOTHING
-from ...core.vec import Array, Z
+from ...core.vec import Array, Z, length
 from ..armature import target_of
 from ..avatar import paint, skin_of
 from ..keys import set_pose
-from . import studio
+from ..studio import cast, scene
 
 
 class Puppet:
     def __init__(self, body: Mannequin) -> None:
-        armature = studio.add_learner(body)
+        armature = cast.cast_learner(body)
         self._target, self._bones = target_of(armature, {}), armature.pose.bones.keys()
-        # Most vertices are coloured just as many others are, so each kind is worked out once.
-        kinds, self._kind = np.unique(
-            np.rint(32 * np.c_[heat.heat_weights(body), body.ink]), axis=0, return_inverse=True
-        )
-        self._weights = (kinds[:, :-1] / kinds[:, :-1].sum(1, keepdims=True)).astype(np.float32)
-        self._ink = kinds[:, -1] / 32
+        self._palette = heat.Palette(body.skin)
         self._errors: Array = NOTHING.errors
-        self._spot: Array | None = None
+        self._shift = np.zeros(3)
         self._size, self._frames = 1.0, 0
 
-    def show(self, frame: wire.Frame, on_the_spot: bool) -> None:
-        """Until the dancing starts the avatar stays `on_the_spot`; from then on it travels as the learner does."""
-        armature = studio.avatar("learner")
+    def show(self, frame: wire.Frame, spot: Array, leash: float) -> None:
+        """The avatar travels as the learner does, but no further than so many metres from `spot`."""
+        armature = scene.avatar("learner")
         skin = armature and skin_of(armature)
         if not (
             armature
             and skin
-            and len(skin.data.vertices) == len(self._kind)
+            and len(skin.data.vertices) == len(self._palette.kinds)
             and armature.pose.bones.keys() == self._bones
         ):
             raise EightcountError("Stopped: the learner's avatar is gone or changed")
-        body = frame.body
-        if (on_the_spot or self._spot is None) and np.isfinite(body.positions[0, sk.PELVIS, 0]):
-            self._spot = body.positions[0, sk.PELVIS] * (1, 1, 0)
+        body, turn = frame.body, quat.about(Z, np.radians(frame.facing))
         if self._frames % 30 == 0 and (size := body.size()) > 0:
             self._size = size
         self._frames += 1
-        turn = quat.about(Z, np.radians(frame.facing))
-        body = body.moved(turn, 0.0 if self._spot is None else -quat.rotate(turn, self._spot))
-        set_pose(armature, self._target.pose(body, hold_feet=False, size=self._size))
+        astray = (quat.rotate(turn, body.positions[0, sk.PELVIS]) + self._shift - spot) * (1, 1, 0)
+        if (distance := length(astray)) > leash:
+            self._shift -= astray * (1 - leash / distance)
+        set_pose(armature, self._target.pose(body.moved(turn, self._shift), hold_feet=False, size=self._size))
         errors = (frame.instant or NOTHING).errors
         if not np.array_equal(errors, self._errors, equal_nan=True):
-            paint(skin, heat.inked(heat.skin_colours(self._weights, errors), self._ink), self._kind.ravel())
+            paint(skin, self._palette.colours(errors), self._palette.kinds)
             self._errors = errors

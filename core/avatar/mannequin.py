@@ -15,6 +15,7 @@ from ..vec import Array, cross, length, unit
 from .body import body_cage
 from .bones import standard_bones
 from .head import head_cage
+from .skin import Skin
 from .surface import mean_by, subdivide
 
 
@@ -32,14 +33,15 @@ class Mannequin:
     """`(vertices,)`: 0 for skin, up to 1 for hair and features."""
 
     @cached_property
-    def target(self) -> Target:
-        return Target(self.rig, {name: bone for bone, name in enumerate(self.rig.names) if name in MAPPABLE})
-
-    @cached_property
-    def normals(self) -> Array:
+    def skin(self) -> Skin:
+        target = Target(self.rig, {name: bone for bone, name in enumerate(self.rig.names) if name in MAPPABLE})
         corners = self.vertices[self.quads]
         faces = cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
-        return unit(mean_by(self.quads.ravel(), np.repeat(faces, 4, 0)))
+        normals = unit(mean_by(self.quads.ravel(), np.repeat(faces, 4, 0)))
+        triangles, bones = self.quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3), np.argsort(-self.weights, 1)[:, :4]
+        return Skin(
+            target, self.vertices, normals, triangles, bones, np.take_along_axis(self.weights, bones, 1), self.ink
+        )
 
 
 @cache

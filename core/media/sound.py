@@ -1,10 +1,10 @@
 """Music and clicks, as samples."""
 
+import io
 import wave
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 
@@ -59,8 +59,8 @@ def clicks(times: Array, accented: Array | bool = False) -> Array:
     return out[:, None]
 
 
-def write(samples: Array, path: Path) -> None:
-    """As a WAV file."""
-    with wave.open(str(path), "wb") as file:
-        file.setparams((samples.shape[1], 2, RATE, 0, "NONE", ""))
+def wav(samples: Array, rate: int = RATE) -> bytes:
+    with wave.open(content := io.BytesIO(), "wb") as file:
+        file.setparams((samples.shape[1], 2, rate, 0, "NONE", ""))
         file.writeframes((32767 * samples.clip(-1, 1)).astype("<i2").tobytes())
+    return content.getvalue()

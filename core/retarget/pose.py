@@ -1,11 +1,11 @@
 """A rig's pose over time, as skinning needs it and as keyframes do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from .. import quat
+from .. import quat, series
 from ..rigs.rig import Rig
 from ..vec import Array
 
@@ -52,11 +52,30 @@ class Pose:
             out.append(columns.get(bone, out[parent] if parent >= 0 else -1))
         return out
 
+    def at(self, frames: Array) -> "Pose":
+        """Between frames too."""
+        before, after = np.floor(frames).astype(int), np.ceil(frames).astype(int)
+        turns = quat.blend(self.turns[before], self.turns[after], (frames - before)[:, None])
+        return replace(self, turns=turns, root=series.sample(self.root, frames))
+
+    def columns(self, bones: Array) -> Array:
+        """Of the posed bones that move the skin on these. What hangs from none of them goes with the pelvis."""
+        return np.maximum(np.array(self._leaders), 0)[bones]
+
+    def carried(self, bones: Array, points: Array) -> Array:
+        """`(frames, n, 3)`: where points at rest go with these bones."""
+        out = np.empty((len(self.root), len(points), 3), np.float32)
+        for i, (column, point) in enumerate(zip(self.columns(bones), points)):
+            out[:, i] = self.heads[:, column] + quat.rotate(
+                self.turns[:, column], point - self.rig.heads[self.bones[column]]
+            )
+        return out
+
     def matrices(self, frame: int) -> Array:
-        """`(rig bones, 3, 4)` transforms that take points at rest to where they are on this frame."""
+        """`(posed bones, 3, 4)` transforms that take points at rest to where they are on this frame."""
         turns = quat.to_matrix(self.turns[frame])
         shifts = self.heads[frame] - np.einsum("bij,bj->bi", turns, self.rig.heads[self.bones])
-        return np.r_[np.concatenate([turns, shifts[..., None]], 2), [np.eye(3, 4)]][self._leaders]
+        return np.concatenate([turns, shifts[..., None]], 2)
 
     def keys(self) -> Keys:
         rig = self.rig

@@ -12,10 +12,17 @@ from ..vec import Array, angle, length, otherwise, unit
 from .calibrate import calibrate, gather, point_bones
 from .fingers import finger_axes
 from .mapping import map_bones
-from .rig import FINGER_JOINTS, Rig
+from .rig import FINGER_JOINTS, Bones, Rig
 
 Poses = Callable[[list[int]], tuple[Array, Array]]
 """Given bones, their positions `(frames, bones, 3)` and rotations `(frames, bones, 4)` in the room."""
+
+
+def bones_read(rig: Rig, bones: Bones) -> list[int]:
+    """Those whose poses `capture` asks for."""
+    return sorted(
+        {*point_bones(rig, bones).tolist(), *(bones[joint] for joint in FINGER_JOINTS if joint in bones)} - {-1}
+    )
 
 
 def capture(
@@ -24,8 +31,7 @@ def capture(
     """`first_pose` gives the bones' positions in a human pose, for a rig whose rest pose may be a heap."""
     posed = rig if first_pose is None else replace(rig, heads=first_pose)
     bones = map_bones(posed, chosen)
-    marks, axes = point_bones(posed, bones), finger_axes(rig, bones)
-    wanted = sorted({*marks[marks >= 0].tolist(), *(bones[joint] for joint in axes)})
+    marks, axes, wanted = point_bones(posed, bones), finger_axes(rig, bones), bones_read(posed, bones)
     heads, turns = poses(wanted)
     columns = np.where(marks >= 0, np.searchsorted(wanted, marks), -1)
     segments = slice(len(sk.SEGMENTS))

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 from armatures import OURS, SCHEMES, Design, build, planted, played, saved_map, select, turns
 from eightcount.addon import compat, files
-from eightcount.addon.armature import saved_bones
+from eightcount.addon.bone_map import saved_bones
 from eightcount.core import quat, simulate, vec
 from eightcount.core import skeleton as sk
 from support import ARMS, LEGS, dance, limb_errors, recorded, recording, recordings

@@ -1,63 +1,28 @@
 """The operators that retarget. Each reads its properties, calls one function, and reports what it was told."""
 
-from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
-import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
-from bpy_extras.io_utils import ImportHelper
 
-from ..core import formats
-from ..core.conventions import AXES, UNITS, Options, normalise, parse_names
-from ..core.errors import EightcountError
-from ..core.rigs.mapping import MAPPABLE
-from ..core.routine import Routine
-from . import files
-from .armature import active_armature, chosen_bones, save_bones, target_of
-from .retargeting import retarget
-from .sampling import frame_rate, is_animated, sample_armature
+from ...core.steps import Steps
+from .. import names
+from ..bone_map import active_armature, save_bones
+from ..operator import Job, Operator, file_fields, path_of
+from .clip_operators import Authoring, OnTeacher
 
 _AUTO = ("AUTO", "Automatic", "Worked out from the body in the file")
-_UNIT_NAMES = {"m": "Metres", "dm": "Decimetres", "cm": "Centimetres", "mm": "Millimetres", "in": "Inches",
-               "ft": "Feet", "cmu": "CMU units"}  # fmt: skip
 _HOLD_FEET = BoolProperty(name="Hold Feet", description="Keep planted feet still and on the floor", default=True)
 
 
-class Operator(bpy.types.Operator):
-    bl_options: ClassVar = {"REGISTER", "UNDO"}
-
-    def run(self, context: Any) -> str:
-        """Do the work, and say what was done."""
-        raise NotImplementedError
-
-    def execute(self, context: Any) -> set[str]:
-        try:
-            if done := self.run(context):
-                self.report({"INFO"}, done)
-        except EightcountError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
-
-    @classmethod
-    def needs(cls, condition: Any, reason: str) -> bool:
-        if not condition:
-            cls.poll_message_set(reason)
-        return bool(condition)
-
-
-class EIGHTCOUNT_OT_import_motion(Operator, ImportHelper):
+class EIGHTCOUNT_OT_import_motion(Authoring, Job):
     """Put motion capture onto the active armature, or onto a new teacher avatar if there is none"""
 
     bl_idname = "eightcount.import_motion"
     bl_label = "Import Motion"
-    __annotations__ = {
-        "filter_glob": StringProperty(
-            default=";".join(f"*{suffix}" for suffix in formats.SUFFIXES), options={"HIDDEN"}
-        ),
+    __annotations__ = file_fields(*names.SUFFIXES) | {
         "hold_feet": _HOLD_FEET,
-        "unit": EnumProperty(name="Units", items=[_AUTO, *((key, name, "") for key, name in _UNIT_NAMES.items())]),
-        "up": EnumProperty(name="Up", items=[_AUTO, *((axis, axis.upper(), "") for axis in AXES)]),
+        "unit": EnumProperty(name="Units", items=[_AUTO, *((key, name, "") for key, name in names.UNITS.items())]),
+        "up": EnumProperty(name="Up", items=[_AUTO, *((axis, axis.upper(), "") for axis in names.AXES)]),
         "rate": FloatProperty(name="Frame Rate", description="Of the file; 0 takes the file's word for it", min=0),
         "set_floor": BoolProperty(name="Set Floor", description="Give the floor's height instead of having it found"),
         "floor": FloatProperty(name="Floor", description="Its height in the file, in metres"),
@@ -74,9 +39,8 @@ class EIGHTCOUNT_OT_import_motion(Operator, ImportHelper):
         ),
     }
 
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return cls.needs(context.mode in ("OBJECT", "POSE"), "Switch to Object or Pose Mode")
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        return self.browse(context)
 
     def draw(self, context: Any) -> None:
         layout, armature = self.layout, active_armature(context)
@@ -93,10 +57,14 @@ class EIGHTCOUNT_OT_import_motion(Operator, ImportHelper):
         layout.prop(self, "subject")
         layout.prop(self, "names")
 
-    def run(self, context: Any) -> str:
+    def steps(self, context: Any) -> Steps[str]:
+        from ...core.conventions import UNITS, Options, parse_names
+        from .. import files
+        from ..retargeting import retarget
+
         options = Options(
             unit=UNITS.get(self.unit),
-            up=self.up if self.up in AXES else None,
+            up=self.up if self.up in names.AXES else None,
             floor=self.floor if self.set_floor else None,
             turn=self.turn if self.set_turn else None,
             rate=self.rate or None,
@@ -104,12 +72,14 @@ class EIGHTCOUNT_OT_import_motion(Operator, ImportHelper):
             subject=self.subject or None,
             names=parse_names([self.names]),
         )
-        routine = files.read_routine(Path(bpy.path.abspath(self.filepath)), options)
+        routine = yield from files.reading(path_of(self.filepath), options)
+        yield 0.5
         armature = retarget(context, routine, active_armature(context), self.hold_feet)
+        context.scene.eightcount_draft.teacher = armature
         return "; ".join([f"{routine.name} is on {armature.name}", *routine.motion.notes])
 
 
-class EIGHTCOUNT_OT_copy_motion(Operator):
+class EIGHTCOUNT_OT_copy_motion(Authoring, Job):
     """Put the animation of the other selected armature onto the active one"""
 
     bl_idname = "eightcount.copy_motion"
@@ -119,18 +89,42 @@ class EIGHTCOUNT_OT_copy_motion(Operator):
     @staticmethod
     def sources(context: Any) -> list[Any]:
         others = [found for found in context.selected_objects if found != active_armature(context)]
-        return [found for found in others if found.type == "ARMATURE" and is_animated(found)]
+        return [found for found in others if found.type == "ARMATURE" and found.animation_data]
 
     @classmethod
     def poll(cls, context: Any) -> bool:
         ready = active_armature(context) and len(cls.sources(context)) == 1
-        return cls.needs(ready, "Select one animated armature, then the armature to put its motion on")
+        return super().poll(context) and cls.needs(
+            ready, "Select one animated armature, then the armature to put its motion on"
+        )
 
-    def run(self, context: Any) -> str:
-        (source,) = self.sources(context)
-        motion = normalise(sample_armature(source, frame_rate(context.scene)), Options(up="+z", skip=0))
+    def steps(self, context: Any) -> Steps[str]:
+        from ...core.conventions import Options, normalise
+        from ...core.routine import Routine
+        from ..retargeting import retarget
+        from ..sampling import frame_rate, key_frames, sampling
+
+        (source,), rate = self.sources(context), frame_rate(context.scene)
+        motion = normalise((yield from sampling(source, key_frames(source, rate), rate)), Options(up="+z", skip=0))
         armature = retarget(context, Routine(source.name, motion), active_armature(context), self.hold_feet)
+        context.scene.eightcount_draft.teacher = armature
         return "; ".join([f"{source.name}'s motion is on {armature.name}", *motion.notes])
+
+
+class EIGHTCOUNT_OT_choose_avatar(OnTeacher, Job):
+    """Bring in a character, and have it dance the routine in the teacher's place"""
+
+    bl_idname, bl_label = "eightcount.choose_avatar", "Choose an Avatar"
+    __annotations__ = file_fields(*names.BLENDER_SUFFIXES) | {"hold_feet": _HOLD_FEET}
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        return self.browse(context)
+
+    def steps(self, context: Any) -> Steps[str]:
+        from . import clips
+
+        armature = yield from clips.recasting(context, path_of(self.filepath), self.hold_feet)
+        return f"{armature.name} is the teacher"
 
 
 class EIGHTCOUNT_OT_find_bones(Operator):
@@ -146,10 +140,17 @@ class EIGHTCOUNT_OT_find_bones(Operator):
         )
 
     def run(self, context: Any) -> str:
+        from ..armature import chosen_bones, target_of
+
         armature = active_armature(context)
         target = target_of(armature, chosen_bones(armature, afresh=True))
         save_bones(armature, target.names)
-        return f"Found bones for {len(target.bones)} of {len(MAPPABLE)} joints"
+        return f"Found bones for {len(target.bones)} of {len(names.SEGMENTS + names.FINGER_JOINTS)} joints"
 
 
-CLASSES = (EIGHTCOUNT_OT_import_motion, EIGHTCOUNT_OT_copy_motion, EIGHTCOUNT_OT_find_bones)
+CLASSES = (
+    EIGHTCOUNT_OT_import_motion,
+    EIGHTCOUNT_OT_copy_motion,
+    EIGHTCOUNT_OT_choose_avatar,
+    EIGHTCOUNT_OT_find_bones,
+)
