@@ -48,7 +48,7 @@ def sequences(stage: Stage, ending: bool) -> list[Sequence]:
         steps = np.arange(round(_REPLAY_SECONDS * stage.rate)) * _REPLAY_SPEED / stage.speed
         first = max(min(middle - steps[-1] / 2, len(stage) - 1 - steps[-1]), 0)
         frames = np.minimum(first + steps, len(stage) - 1)
-        title = f"Replay {number} of {len(moments)} · {correction.where}"
+        title = f"Replay {number} of {len(moments)}"
         out.append(Sequence(stage.at(frames), frames, best_yaw(stage, middle, correction.joint), title, correction))
     return out
 
@@ -64,14 +64,14 @@ def captions(assessment: Assessment, time: float) -> list[tuple[str, bool]]:
     return [(text, True) for text in comments[-1:]] + [(sentence(row[-1]), False) for row in sorted(applying)[-1:]]
 
 
-def sighting(label: str, confidence: float, resemblance: float) -> str:
+def sighting(label: str, confidence: float, resemblance: float) -> list[str]:
     """A recogniser's result, in words."""
     if not label:
-        return "No move recognised"
+        return ["No move recognised"]
     figures = [
         f"{value:.0%} {word}" for value, word in ((confidence, "sure"), (resemblance, "alike")) if value == value
     ]
-    return " · ".join([f"Looks like {label}", *figures])
+    return [f"Looks like {label}", *figures]
 
 
 def sentence(words: str) -> str:

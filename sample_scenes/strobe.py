@@ -23,7 +23,7 @@ def strobe(motion: Motion, times: Sequence[float]) -> bytes:
     for share, pose in zip(np.linspace(0, 1, len(times)), motion.at(np.array(times)).positions):
         # From a little to one side, so that a step forward shows.
         across = (pose - pose[sk.PELVIS]) @ (0.87, -0.5, 0)
-        points = np.c_[_WIDTH * (0.17 + 0.66 * share) + _PER_METRE * across, _HEIGHT - 45 - _PER_METRE * pose[:, 2]]
+        points = np.c_[_WIDTH * (0.17 + 0.6 * share) + _PER_METRE * across, _HEIGHT - 45 - _PER_METRE * pose[:, 2]]
         points[sk.HEAD_TOP] += 0.4 * (points[sk.HEAD] - points[sk.HEAD_TOP])
         for joint in np.argsort(-pose[:, 1]):
             name = sk.JOINTS[joint]

@@ -11,7 +11,9 @@ import pytest
 
 from eightcount.core import series, vec
 from eightcount.core import skeleton as sk
-from eightcount.core.formats import read_motion
+from eightcount.core.formats import read_motion, take_file
+from eightcount.core.scoring import Settings
+from eightcount.core.take import Playback
 from eightcount.sample_scenes import first_steps
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -44,6 +46,13 @@ def dance(start=0.0, end=6.0, rate=30):
     from eightcount.core.simulate import retimed
 
     return retimed(sample().motion, lambda t: t + start, end - start, rate)
+
+
+def take_of(routine, motion, learner="", start=0.0, end=None, speed=1.0):
+    """The bytes of a take, as the bridge would have recorded this simulated dancing."""
+    played = Playback.of(routine, start, end or routine.motion.duration, speed, Settings(mirrored=False))
+    frames = (motion[i : i + 1] for i in range(len(motion)))
+    return take_file.header(played, learner) + b"".join(take_file.record(f.times[0], f, f) for f in frames)
 
 
 def limb_errors(a, b, joints=LIMBS):

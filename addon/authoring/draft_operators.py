@@ -7,7 +7,6 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ...core.errors import naming
-from ...core.files import check_readable
 from ...core.steps import Steps
 from .. import blobs, names, studio
 from ..operator import Job, Saving, file_fields, path_of
@@ -25,6 +24,8 @@ class _Adding(Authoring):
         return self.browse(context)
 
     def run(self, context: Any) -> str:
+        from ...core.files import check_readable
+
         check_readable(path := path_of(self.filepath), _MOST_MEDIA_BYTES)
         with naming(path):
             self.add(context, context.scene.eightcount_draft, path.read_bytes())
@@ -126,7 +127,8 @@ class EIGHTCOUNT_OT_add_page(Authoring):
     def run(self, context: Any) -> str:
         draft = context.scene.eightcount_draft
         heading = next((heading for heading in _HEADINGS if heading not in draft.pages), "More")
-        draft.pages.add().name, draft.page = heading, len(draft.pages) - 1
+        draft.page = len(draft.pages)
+        draft.pages.add().name = heading
         return ""
 
 

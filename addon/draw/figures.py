@@ -93,7 +93,7 @@ class Painter:
     def _draw_floor(self, figure: Figure, shot: Shot, frame: int, camera: Array) -> None:
         joints = np.nan_to_num(figure.joints(frame) @ shot.turn.T, nan=9.0)
         centre, half = shot.centres[frame, :2], shot.halves[frame]
-        radii = half * np.array([min(self._size[0] / self._size[1], 1.7), 1.25])
+        radii = half * np.array([min(self._size[0] / self._size[1], 1.7), 1.05])
         places = centre + radii * (2 * SQUARE - 1)
         self._floor.uniform_float("pool", (*centre, *radii))
         self._floor.uniform_float("body", tuple(joints[sk.PELVIS, :2]))

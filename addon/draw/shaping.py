@@ -1,6 +1,7 @@
 """Arabic, Hebrew and the scripts of South and Southeast Asia, shaped by HarfBuzz from Blender's own fonts."""
 
 import io
+import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -72,6 +73,9 @@ def _levels(words: str) -> list[int]:
             left, right = (next(filter(None, around), base) for around in (sides[:i][::-1], sides[i:]))
             between_digits = 0 < i < len(kinds) - 1 and kinds[i - 1] == kinds[i + 1] == "N" and words[i] in ".,:-/"
             kinds[i] = "N" if between_digits else left if left == right else base
+    # A pair of brackets goes one way.
+    for pair in re.finditer(r"\([^()]*\)|\[[^][]*\]", words):
+        kinds[pair.end() - 1] = kinds[pair.start()]
     return [{"R": 1, "N": 2, "L": 2 * (base == "R")}[kind] for kind in kinds]
 
 

@@ -31,6 +31,8 @@ class Link:
         self._offset, self._heard, self._trouble = wire.Offset(), -np.inf, ("", -np.inf)
         self._outbox: deque[list[bytes]] = deque()
         self._unanswered = 0
+        self.skipped: list[bytes] = []
+        """The frames that the last poll passed over, still encoded."""
         self._context = context = zmq.Context()
         for option, value in (
             (zmq.MAXMSGSIZE, 4 * wire.MAX_MESSAGE_BYTES),
@@ -82,9 +84,8 @@ class Link:
         """What the recogniser makes of the dancing, in words."""
         if not self.recognises:
             return ""
-        return sighting(
-            str(self._model[0].get("label") or ""), self._told("confidence", np.nan), self._told("resemblance", np.nan)
-        )
+        label = str(self._model[0].get("label") or "")
+        return " · ".join(sighting(label, self._told("confidence", np.nan), self._told("resemblance", np.nan)))
 
     def picture(self) -> Array | None:
         """The camera's, while it is sending any."""
@@ -101,7 +102,11 @@ class Link:
 
     def poll(self) -> wire.Frame | None:
         """The newest frame, if there is a new one. The rest would be stale by the time they were drawn."""
-        newest = {parts[0]: parts[1] for parts in _drain(self._stream) if len(parts) == 2}
+        messages = [parts for parts in _drain(self._stream) if len(parts) == 2]
+        self.skipped, newest = (
+            [payload for topic, payload in messages if topic == wire.FRAME][:-1],
+            {parts[0]: parts[1] for parts in messages},
+        )
         frame = None
         for topic, payload in (*newest.items(), *((b"", parts[-1]) for parts in _drain(self._requests))):
             try:

@@ -1,5 +1,6 @@
 """A practice: getting the learner in place, then the routine, with the bridge kept going throughout."""
 
+import contextlib
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +21,7 @@ from .process import BridgeProcess
 from .puppet import Puppet
 
 if TYPE_CHECKING:
-    from ..studio.lesson import Lesson
+    from ..studio.director import Lesson
 
 _LEASH = 0.45
 """Metres that the learner's avatar may stray from the teacher's path."""
@@ -106,6 +107,10 @@ class Practice:
         if frame is not None:
             self.frame = frame
             self._show(frame, scene)
+            # After Blender was held up, the curve still shows what was danced meanwhile.
+            with contextlib.suppress(EightcountError):
+                for payload in self.link.skipped[-3000:][6::6]:
+                    self._chart(wire.frame_of(wire.decode(payload)))
             self._chart(frame)
         if status.bridge:
             seconds = self.routine.motion.duration

@@ -12,7 +12,7 @@ from ...core.errors import EightcountError
 
 if TYPE_CHECKING:
     from ...core.routine import Routine
-    from .lesson import Lesson
+    from .director import Lesson
 
 ROLE = "eightcount_role"
 _INTERVAL = 1 / 30
@@ -28,7 +28,7 @@ def is_on_show(context: Any) -> bool:
 def open_lesson(context: Any, routine: "Routine", mode: str | None) -> "Lesson":
     """In place of any other. Without a mode, it goes on as the studio's scene was left."""
     global lesson, _overlay
-    from .lesson import Lesson
+    from .director import Lesson
     from .overlay import draw_overlay
 
     opened = Lesson(routine)

@@ -23,7 +23,7 @@ from .scene import ORIGIN, RATE
 
 _APART = 1.9
 _YAWS = {"FRONT": 0.0, "MIRROR": 0.0, "BACK": np.pi, "SIDE": np.pi / 2}
-_GHOST = (0.9, 0.95, 1.0, 0.3)
+_GHOST = (0.9, 0.95, 1.0, 0.25)
 
 
 @dataclass(frozen=True)
@@ -92,4 +92,5 @@ def _name(armature: Any, role: str, ghost: bool) -> None:
     if ghost and (skin := skin_of(armature)):
         # The solid view takes an object's own colour, which can be clear, only where there is no other.
         skin.data.attributes.remove(skin.data.attributes[COLOUR])
-        skin.color = _GHOST
+        # In front, or two skins in one place would flicker through each other.
+        skin.color, skin.show_in_front = _GHOST, True

@@ -12,14 +12,14 @@ from ...core.scoring.points import grade
 from ...core.vec import Array
 from .. import live
 from ..draw import cards
-from ..draw.canvas import DIM, Box, Shapes
+from ..draw.canvas import DIM, PANEL, Box, Shapes, fill
 from ..draw.hud import Hud
 from ..draw.prompter import prompt
 from ..draw.text import text
 from ..draw.timeline import Chart, Timeline
 from ..live.practice import Practice
 from . import introduction, scene
-from .lesson import Lesson
+from .director import Lesson
 from .workspace import free_area
 
 _built: dict[str, tuple[tuple, object]] = {}
@@ -31,6 +31,7 @@ def draw_overlay(lesson: Lesson) -> None:
         return
     area, mode = free_area(context.area), lesson.choices.mode
     floor = area
+    fill(Box(area.right, 0, context.region.width, context.region.height), PANEL)
     if mode == "LEARN":
         introduction.draw_page(area, lesson.routine, lesson.pages, lesson.page)
     elif mode == "REVIEW":

@@ -43,7 +43,7 @@ def stage_of(assessment: Assessment, style: Style) -> Stage:
     return set_stage(assessment, style.ghost, style.as_danced, _skin(assessment.routine.avatar))
 
 
-def rendering(stage: Stage, path: Path, style: Style, sighted: list[str] | None = None) -> Steps[None]:
+def rendering(stage: Stage, path: Path, style: Style, sighted: list[list[str]] | None = None) -> Steps[None]:
     """Write an MP4, which takes the place of `path` only once it is whole.
 
     `sighted` has, for each of the stage's frames, what a recogniser makes of it.

@@ -49,8 +49,9 @@ class Eevee:
         placement[:3] = shot.turn.T @ np.c_[X, framing.UP, -framing.AHEAD, shot.eye(frame)]
         self._scene.camera.matrix_world = Matrix(placement.tolist())
         self._scene.frame_set(1 + int(place), subframe=place % 1)
-        with files.blender_errors():
-            bpy.ops.render.render(scene=self._scene.name, write_still=True)
+        # Naming the scene to the operator would render it at the frame of the one on show.
+        with files.blender_errors(), bpy.context.temp_override(scene=self._scene):
+            bpy.ops.render.render(write_still=True)
         self._images[panel] = pictures.still(Path(self._scene.render.filepath).read_bytes(), 1 << 13)
 
     def draw(self, panel: Box, *_: object) -> None:

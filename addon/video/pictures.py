@@ -15,7 +15,7 @@ from ...core.stage import Stage
 from ...core.vec import Array
 from .. import compat
 from ..draw import shaders
-from ..draw.canvas import ACCENT, BACKDROP, BRIGHT, DIM, SQUARE, Box, Shapes, batch
+from ..draw.canvas import BACKDROP, BRIGHT, DIM, SQUARE, Box, Shapes, batch
 from ..draw.figures import Painter
 from ..draw.hud import Hud
 from ..draw.summary import summary
@@ -55,7 +55,7 @@ class Screen:
 
 
 class Projector:
-    def __init__(self, stage: Stage, style: "Style", sighted: list[str] | None = None) -> None:
+    def __init__(self, stage: Stage, style: "Style", sighted: list[list[str]] | None = None) -> None:
         self._stage, self._style, self._sighted = stage, style, sighted
         self._screen, self._fixed, self._copy = Screen(*style.size), Screen(*style.size), shaders.copy()
         self._hud, self._px = Hud(stage.assessment, self._screen.area), self._screen.area.px
@@ -122,21 +122,13 @@ class Projector:
             self._copy_fixed()
             if self._style.arrows:
                 self._point(film.arrows(stage, frame, correction and correction.joint), shots[-1], frame)
-            name = stage.learner.name + " (in mirror image)" * score.mirrored
-            for words, panel in zip(
-                [f"{name}, with the teacher as a ghost"] if stage.ghost else ["Teacher", name], self._panels
-            ):
-                text(words, panel.left + 24 * px, panel.top - 28 * px, 18 * px, BRIGHT, room=panel.width - 160 * px)
-            aside = sequence.title or (self._sighted[frame] if self._sighted else "")
-            panel = self._panels[0 if sequence.title else -1]
-            text(
-                aside,
-                panel.left + 24 * px,
-                panel.top - 52 * px,
-                15 * px,
-                ACCENT if sequence.title else DIM,
-                room=floor.width - 48 * px,
-            )
+            sighted = self._sighted[frame] if self._sighted and not correction else []
+            remarks = ["with the teacher as a ghost"] * stage.ghost + ["in mirror image"] * score.mirrored + sighted
+            for panel, (name, *below) in zip(self._panels[::-1], ([stage.learner.name, *remarks], ["Teacher"])):
+                text(name, panel.left + 24 * px, panel.top - 28 * px, 18 * px, BRIGHT, room=panel.width - 160 * px)
+                for line, words in enumerate(below):
+                    text(words, panel.left + 24 * px, panel.top - (50 + 19 * line) * px, 14 * px, DIM, room=220 * px)
+            text(sequence.title, floor.right - 24 * px, floor.top - 54 * px, 18 * px, BRIGHT, 1)
             self._hud.draw_moment(stage.times[frame], row, correction and film.sentence(correction.words))
 
     def _copy_fixed(self) -> None:

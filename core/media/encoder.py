@@ -29,8 +29,8 @@ def encoding(
     try:
         with replacing(path) as draft, av.open(str(draft), "w", "mp4", options={"movflags": "+faststart"}) as container:
             video = container.add_stream("libx264", rate, options=_X264)
-            video.width, video.height, video.pix_fmt = *size, "yuv420p"
             codec = video.codec_context
+            codec.width, codec.height, codec.pix_fmt = *size, "yuv420p"
             codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
             codec.thread_type = "FRAME"
             audio: Any = music and container.add_stream("aac", sound.RATE, options={"b": "160k", "aac_coder": "fast"})

@@ -2,9 +2,11 @@ import bpy
 import pytest
 
 from eightcount import addon
-from eightcount.addon import files, live
+from eightcount.addon import files, studio
+from eightcount.addon.preferences import preferences
 from eightcount.core.formats import write_routine
 from eightcount.core.routine import Routine
+from trackers import free_udp_port
 
 
 @pytest.fixture(autouse=True)
@@ -13,7 +15,16 @@ def scene():
     files.start_afresh()
     bpy.context.scene.render.fps = 30
     yield bpy.context.scene
-    live.stop()
+    studio.close()
+
+
+@pytest.fixture(autouse=True)
+def machine(scene, tmp_path):
+    chosen = preferences()
+    for name in chosen.__annotations__:
+        chosen.property_unset(name)
+    chosen.takes, chosen.source, chosen.vmc_port = str(tmp_path / "takes"), "vmc", free_udp_port()
+    return chosen
 
 
 @pytest.fixture

@@ -18,11 +18,10 @@ import zmq
 from numpy.testing import assert_allclose
 
 from bridges import Bridge, clapping, frame_at
-from eightcount.addon import files, live
+from eightcount.addon import files, live, studio
 from eightcount.addon.avatar import COLOUR, skin_of
 from eightcount.addon.live.process import free_ports
-from eightcount.addon.live.studio import ORIGIN, avatar
-from eightcount.addon.preferences import preferences
+from eightcount.addon.studio.scene import ORIGIN, avatar
 from eightcount.core import heat, vec, wire
 from eightcount.core import skeleton as sk
 from eightcount.core.errors import EightcountError
@@ -31,20 +30,11 @@ from eightcount.core.media import sound
 from eightcount.core.routine import Move, Routine
 from eightcount.core.simulate import Fault, in_room, retimed, with_fault
 from support import dance, limb_errors
-from trackers import Phone, build_kinect_double, free_udp_port
+from trackers import Phone, build_kinect_double
 
 # So quick a tempo keeps the count-in short.
 TEACHER, LONG = Routine("Dance", dance(1, 4), tempo=600), Routine("Long", dance(0, 18), (Move("Bit", 2, 2.5),), 600)
 LEARNER = Routine("Learner", in_room(with_fault(TEACHER.motion, Fault("left_elbow", 60)), 70))
-
-
-@pytest.fixture(autouse=True)
-def machine(scene, tmp_path):
-    chosen = preferences()
-    for name in chosen.__annotations__:
-        chosen.property_unset(name)
-    chosen.takes, chosen.source, chosen.vmc_port = str(tmp_path / "takes"), "vmc", free_udp_port()
-    return chosen
 
 
 def tick_until(done, meanwhile=lambda: None):
@@ -53,6 +43,7 @@ def tick_until(done, meanwhile=lambda: None):
     while not done():
         assert time.monotonic() < start + 60, (live.session.fault, live.session.status)
         meanwhile()
+        studio.tick()
         live.tick()
         time.sleep(0.02)
     return time.monotonic() - start
@@ -86,7 +77,7 @@ def test_a_recording_poses_and_colours_the_avatar_and_ends_with_advice(scene, ma
     for role, routine in (("routine", TEACHER), ("learner", late)):
         write_routine(routine, tmp_path / f"{role}.routine")
         setattr(scene.eightcount, role, str(tmp_path / f"{role}.routine"))
-    machine.source = "replay"
+    machine.source, machine.learner = "replay", "Zoë"
     assert bpy.ops.eightcount.practise() == {"FINISHED"}
     session = live.session
     tick_until(lambda: session.status.final and session.status.state == "waiting")
@@ -103,6 +94,7 @@ def test_a_recording_poses_and_colours_the_avatar_and_ends_with_advice(scene, ma
     for x, colour in ((0.58, heat.COLOURS[-1]), (-0.58, heat.COLOURS[0])):
         painted = mesh.attributes[COLOUR].data[int(vec.length(places - (x, 0, 1.4)).argmin())].color[:3]
         assert_allclose(painted, heat.linear(colour), atol=0.05)
+    assert [path.parent.name for path in (tmp_path / "takes").rglob("*.take")] == ["Takes of Zoë"]
     bpy.ops.eightcount.stop()
     assert (bpy.context.scene, session.bridge.child.poll()) == (scene, 0)
 
@@ -173,6 +165,36 @@ def test_a_kinect_is_streamed_by_blenders_python_or_an_installed_command(machine
     tick_until(lambda: live.session.status.frames > 10)
     assert (live.session.status.source, live.session.fault) == ("Azure Kinect", "")
     assert limb_errors(shown(), live.session.frame.body.positions).max() < 1
+
+
+def test_in_free_practice_the_teacher_joins_the_move_that_is_recognised(machine):
+    """Skeletons and the recogniser's results both come from a simulated publisher."""
+    machine.source, machine.port, machine.delay, bpy.context.scene.eightcount.free = "bridge", free_ports(3), 0, True
+    machine.calibrated_for = "bridge"
+    routine = replace(LONG, moves=(Move("One", 0, 9), Move("Two", 9, 18)))
+    with (
+        Bridge("--source", "zmq", "--wait", port=machine.port),
+        zmq.Context() as context,
+        context.socket(zmq.PUSH) as push,
+    ):
+        push.linger = 0
+        push.connect(wire.address(machine.port + 2))
+        live.start(bpy.context, routine)
+
+        def send(**result):
+            push.send_multipart(
+                [
+                    wire.FRAME,
+                    wire.encode_frame(wire.Frame(replace(LONG.motion[:1], times=np.array([time.monotonic()])))),
+                ]
+            )
+            push.send_multipart([wire.MODEL, wire.encode(result)])
+
+        tick_until(lambda: live.session.status.frames > 90, lambda: send(label=None))
+        assert (live.session.status.state, live.session.link.sighted) == ("waiting", "No move recognised")
+        seen = {"label": "Two", "move": 1, "position": 10, "confidence": 0.9, "resemblance": 0.8}
+        tick_until(lambda: live.session.status.state == "playing", lambda: send(**seen))
+        assert (live.session.status.start, live.session.link.sighted) == (10, "Looks like Two · 90% sure · 80% alike")
 
 
 def test_another_machine_is_refused_without_a_key(machine):

@@ -216,7 +216,7 @@ def test_a_linked_rig_needs_an_override_and_then_plays_after_reopening(put, tmp_
 def test_an_edited_bone_map_is_used_and_saved_with_the_rig(put, tmp_path):
     build(Design(splits=("chest",)))
     assert bpy.ops.eightcount.find_bones() == {"FINISHED"}
-    fields = bpy.context.scene.eightcount.bones
+    fields = bpy.context.scene.eightcount_draft.bones
     other = ({"spine", f"extra {sk.CHEST}-1"} - {fields.spine}).pop()
     fields.spine, fields.left_toe = other, ""
     put(MOTION)

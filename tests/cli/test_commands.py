@@ -32,13 +32,16 @@ def test_the_demo_writes_a_video_a_stage_and_the_scores(tmp_path):
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith("Simulated learner: ")
     routine = read_routine(tmp_path / "my demo/first-steps.routine")
-    assert frames_of(tmp_path / "my demo/feedback.mp4") == round(30 * routine.motion.duration) + 1
+    assert frames_of(tmp_path / "my demo/feedback.mp4") == round(30 * routine.motion.duration) + 1 + 30 * (3 * 3 + 5)
+    assert (tmp_path / "my demo/charleston.routine").exists()
     assert (tmp_path / "my demo/stage.blend").stat().st_size > 100_000
     assert len(json.loads((tmp_path / "my demo/scores.json").read_text("utf-8"))[0]["advice"]) == 3
 
 
 def test_real_capture_renders(tmp_path):
-    done = command("render", recording("cmu/05_19.bvh"), recording("cmu/05_20.bvh"), "-o", tmp_path / "feedback.mp4")
+    done = command(
+        "render", recording("cmu/05_19.bvh"), recording("cmu/05_20.bvh"), "-o", tmp_path / "feedback.mp4", "--no-ending"
+    )
     assert done.returncode == 0, done.stderr
     assert frames_of(tmp_path / "feedback.mp4") == round(30 * recorded("cmu/05_19.bvh").duration) + 1
 
@@ -62,6 +65,26 @@ def test_score_takes_the_teachers_settings(folder, option):
 def test_one_unreadable_take_does_not_cost_the_others_their_scores(folder):
     done = command("score", "teacher.bvh", "gone.csv", "teacher.bvh", "--json")
     assert (done.returncode, [entry["total"] for entry in json.loads(done.stdout)]) == (1, [None, 100])
+
+
+def test_segment_prints_its_moves_and_can_write_them(folder):
+    done = command("segment", "teacher.bvh", "--moves", 2, "--tempo", 120, "--json", "-o", "split.routine")
+    first, second = json.loads(done.stdout)
+    assert (first["start"], first["end"] % 0.5, second["end"]) == (0, 0, 3)
+    assert read_routine("split.routine").moves[1].start == second["start"]
+    assert "1 to " in command("segment", "teacher.bvh", "--moves", 0).stderr
+
+
+def test_a_report_is_written_though_one_file_is_unreadable(folder):
+    (folder / "bad.take").write_text("junk")
+    done = command(
+        "report", "teacher.bvh", "Zoë 1.csv", folder, "teacher.bvh", "-o", "class.html", "--csv", "class.csv"
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    for name in ("class.html", "class.csv"):
+        said = (folder / name).read_text("utf-8")
+        assert ("Zoë 1" in said, "bad.take: this is not a take" in said, str(folder) in said) == (True, True, False)
+    assert "also an input" in command("report", "teacher.bvh", "Zoë 1.csv", "-o", "Zoë 1.csv").stderr
 
 
 def test_convert_says_what_it_decided_and_never_writes_over_its_input(folder):

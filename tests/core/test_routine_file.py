@@ -10,10 +10,23 @@ from numpy.testing import assert_allclose
 from eightcount.core.errors import EightcountError
 from eightcount.core.files import replacing
 from eightcount.core.formats import read_routine, write_routine
-from eightcount.core.routine import Move, Routine
+from eightcount.core.routine import Move, Page, Routine
 from support import dance
 
-ROUTINE = Routine("Valse 舞", dance(0, 1), (Move("Plié", 0, 1, True, {"legs": 2.0}),), 96.0, 0.25, True)
+ROUTINE = Routine(
+    *(
+        "Valse 舞",
+        dance(0, 1),
+        (Move("Plié", 0, 1, True, {"legs": 2.0}, "Sink", 1.5),),
+        96.0,
+        0.25,
+        True,
+        b"tune",
+        1.5,
+        3,
+    ),
+    *(((0.5, 120.0),), (Page("Origin", "Vienna"), Page("Style", "", b"picture")), b"film", 2.0, b"body", "abc", 7),
+)
 
 
 def rewritten(path, name, change):
@@ -30,6 +43,7 @@ def test_a_routine_comes_back_whole(tmp_path):
     write_routine(ROUTINE, tmp_path / "a.routine")
     again = read_routine(tmp_path / "a.routine")
     assert vars(replace(again, motion=None)) == vars(replace(ROUTINE, motion=None))
+    assert again.digest == ROUTINE.digest
     for name in ("times", "positions", "confidence", "rotations"):
         assert_allclose(getattr(again.motion, name), getattr(ROUTINE.motion, name), atol=1e-6)
 
