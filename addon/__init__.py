@@ -43,9 +43,7 @@ def unregister() -> None:
     if not _CLASSES[1].is_registered:
         return
     atexit.unregister(unregister)
-    for job in list(operator.running):
-        job.cancel(bpy.context)
-    live.stop()
+    operator.abandon()
     for module in reversed(_ATTACHED):
         module.detach()
     for cls in reversed(_CLASSES):

@@ -12,7 +12,7 @@ from ..core.avatar.skin import Skin
 from ..core.errors import EightcountError
 from ..core.formats import avatar_file
 from ..core.vec import Array, length, unit
-from . import files, rigify
+from . import compat, files, rigify
 from .armature import chosen_bones, target_of
 from .bone_map import save_bones
 
@@ -60,13 +60,17 @@ def unpack(avatar: bytes) -> Any:
             armature = files.bring_avatar(path)
         except EightcountError as error:
             raise EightcountError(f"the routine's avatar: {str(error).removeprefix(f'{path}: ')}") from error
+    for material in {slot.material for part in meshes_of(armature) for slot in part.material_slots} - {None}:
+        # The solid view shows this where there is no texture.
+        for node in (node for node in compat.node_tree(material).nodes if node.type == "BSDF_PRINCIPLED"):
+            material.diffuse_color = node.inputs["Base Color"].default_value
     world, armature.parent = armature.matrix_world.copy(), None
     armature.matrix_world, armature.location = world, (0, 0, 0)
     save_bones(armature, bones)
     bpy.context.view_layer.update()
     target = target_of(armature, chosen_bones(armature))
-    hips, head = (target.rig.heads[target.bones.get(joint, 0)] for joint in ("left_ankle", "head"))
-    if (height := length(head - hips)) > 1e-6:
+    ankle, head = (target.rig.heads[target.bones.get(joint, 0)] for joint in ("left_ankle", "head"))
+    if (height := length(head - ankle)) > 1e-6:
         armature.scale *= float(length(sk.REST[sk.HEAD] - sk.REST[sk.ANKLES[0]]) / height)
     bpy.context.view_layer.update()
     return armature

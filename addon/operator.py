@@ -1,6 +1,7 @@
 """What every operator is built on. Modules that are registered import the core only when they run."""
 
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -10,9 +11,10 @@ from bpy.props import StringProperty
 from ..core.errors import EightcountError
 from ..core.steps import Steps, finish
 
-_SLICE, _UNNOTICED = 0.06, 0.3
+_SLICE, _UNNOTICED = 0.1, 0.3
 running: list["Job"] = []
 """The job under way, if any."""
+_chores: list[Iterator[object]] = []
 
 
 def path_of(text: str) -> Path:
@@ -24,6 +26,29 @@ def file_fields(*suffixes: str) -> dict[str, Any]:
         "filepath": StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"}),
         "filter_glob": StringProperty(default=";".join(f"*{suffix}" for suffix in suffixes), options={"HIDDEN"}),
     }
+
+
+def later(steps: Iterator[object]) -> None:
+    """Take a step at each turn of Blender's loop, for changes to the window that it makes between events."""
+    _chores.append(steps)
+    if not bpy.app.timers.is_registered(do_chores):
+        bpy.app.timers.register(do_chores, first_interval=0.05)
+
+
+def do_chores() -> float | None:
+    for steps in list(_chores):
+        if next(steps, True):
+            _chores.remove(steps)
+    return 0.05 if _chores else None
+
+
+def abandon() -> None:
+    """Leave no job and no timer."""
+    for job in list(running):
+        job.cancel(bpy.context)
+    _chores.clear()
+    if bpy.app.timers.is_registered(do_chores):
+        bpy.app.timers.unregister(do_chores)
 
 
 def redraw() -> None:
@@ -91,6 +116,7 @@ class Job(Operator):
     shares_blender = False
     """Whether the user may go on working meanwhile."""
     share, cancelled = 0.0, False
+    _left = _shown = _away = 0.0
 
     def steps(self, context: Any) -> Steps[str]:
         raise NotImplementedError
@@ -116,6 +142,7 @@ class Job(Operator):
             self.report({"WARNING"}, "Cancelled")
             return {"CANCELLED"}
         if event.type == "TIMER":
+            self._away = max(self._away, min(time.perf_counter() - self._left, 1))
             return self._advance(_SLICE)
         return {"PASS_THROUGH"} if self.shares_blender else {"RUNNING_MODAL"}
 
@@ -142,9 +169,10 @@ class Job(Operator):
         finally:
             if not going:
                 self.cancel(bpy.context)
-        # Without a GPU, drawing the window takes longer than a slice of the work.
-        if self._timer and time.perf_counter() > getattr(self, "_shown", 0) + 0.5:
-            self._shown = time.perf_counter()
+        self._left = time.perf_counter()
+        # Without a GPU, drawing the window takes many slices' time, and must not become most of the job.
+        if self._timer and self._left > self._shown + max(0.5, 6 * self._away):
+            self._shown, self._away = self._left, 0.0
             bpy.context.workspace.status_text_set(f"{self.bl_label}: {self.share:.0%}. Press Esc to cancel")
             redraw()
         return {"RUNNING_MODAL"}

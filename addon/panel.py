@@ -5,8 +5,6 @@ from typing import Any
 
 import bpy
 
-from .operator import running
-
 
 class Panel(bpy.types.Panel):
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Eightcount"
@@ -34,11 +32,3 @@ def choices(layout: Any, owner: Any, name: str) -> None:
     row = layout.row(align=True)
     row.use_property_split = False
     row.prop(owner, name, expand=True)
-
-
-def job_progress(layout: Any) -> None:
-    for job in running:
-        row = layout.row(align=True)
-        row.progress(factor=job.share, text=f"{job.bl_label}: {job.share:.0%}")
-        if job.shares_blender:
-            row.operator("eightcount.cancel", text="", icon="X")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ...core.steps import Steps
@@ -74,8 +75,14 @@ class EIGHTCOUNT_OT_import_motion(Authoring, Job):
         )
         routine = yield from files.reading(path_of(self.filepath), options)
         yield 0.5
-        armature = retarget(context, routine, active_armature(context), self.hold_feet)
+        armature = retarget(context, routine, chosen := active_armature(context), self.hold_feet)
         context.scene.eightcount_draft.teacher = armature
+        if self.options.is_invoke and not bpy.app.background:
+            from . import screen
+
+            screen.fit_timeline()
+            if chosen is None:
+                screen.face(armature)
         return "; ".join([f"{routine.name} is on {armature.name}", *routine.motion.notes])
 
 

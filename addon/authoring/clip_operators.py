@@ -143,7 +143,9 @@ class EIGHTCOUNT_OT_propose_moves(_Asking):
 
     bl_idname, bl_label = "eightcount.propose_moves", "Propose Moves"
     __annotations__ = {
-        "number": IntProperty(name="Moves", description="How many; 0 for as many as are found", min=0, max=1000)
+        "number": IntProperty(
+            name="Moves (0: Any)", description="How many; 0 for as many as are found", min=0, max=1000
+        )
     }
 
     def steps(self, context: Any) -> Steps[str]:

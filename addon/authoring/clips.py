@@ -15,7 +15,7 @@ from ...core.routine import Move, Routine
 from ...core.steps import Steps
 from .. import costume, files
 from ..retargeting import retarget
-from . import draft, marker_at, markers_of, teacher_of
+from . import draft, marker_at, markers_of, screen, teacher_of
 
 
 def span_of(scene: Any, duration: float, whole: bool) -> tuple[float, float]:
@@ -87,6 +87,7 @@ def recasting(context: Any, path: Path, hold_feet: bool) -> Steps[Any]:
     with files.borrowed(keep=True):
         new = files.bring_avatar(path)
         retarget(context, Routine(context.scene.eightcount_draft.name or "Routine", motion), new, hold_feet)
+    new.data.display_type, new.show_in_front = "STICK", False
     if context.mode == "POSE":
         bpy.ops.object.mode_set(mode="OBJECT")
     for part in (old, *costume.meshes_of(old)):
@@ -99,6 +100,7 @@ def recasting(context: Any, path: Path, hold_feet: bool) -> Steps[Any]:
 def _key(context: Any, motion: Motion, hold_feet: bool = False) -> None:
     armature, own = teacher_of(context), context.scene.eightcount_draft
     own.teacher = retarget(context, Routine(own.name or "Routine", motion), armature, hold_feet)
+    screen.fit_timeline()
 
 
 def _shift_moves(scene: Any, moved: Callable[[float], float]) -> None:

@@ -258,25 +258,25 @@ class EIGHTCOUNT_OT_edit_routine(Authoring, Job):
 
     def steps(self, context: Any) -> Steps[str]:
         from .. import files
-        from ..studio.workspace import reveal_sidebar
-        from . import draft
+        from . import draft, screen
 
         routine = yield from files.reading(path := path_of(self.filepath))
         yield from draft.reopening(context, routine, path if path.suffix.lower() == ".routine" else Path())
-        reveal_sidebar()
+        screen.face(context.window.scene.eightcount_draft.teacher)
+        screen.reveal_tools()
         return f"Opened {routine.name}, revision {routine.revision}"
 
 
 class EIGHTCOUNT_OT_show_tools(Authoring):
-    """Show the choreographer's panels, in the sidebar of the 3D view"""
+    """Show the choreographer's panels in the sidebar, and a timeline with room for the moves"""
 
     bl_idname, bl_label = "eightcount.show_tools", "Author a Routine"
     bl_options: ClassVar = set()
 
     def run(self, context: Any) -> str:
-        from ..studio.workspace import reveal_sidebar
+        from . import screen
 
-        reveal_sidebar()
+        screen.reveal_tools()
         return ""
 
 

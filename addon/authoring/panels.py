@@ -36,7 +36,9 @@ class EIGHTCOUNT_PT_teacher(_Authoring):
         column.operator("eightcount.choose_avatar", icon="OUTLINER_OB_ARMATURE")
         column.operator("eightcount.copy_motion", icon="PASTEDOWN")
         column = layout.column(align=True)
-        column.row(align=True).operator_enum("eightcount.trim", "edge")
+        row = column.row(align=True)
+        for edge in ("start", "end"):
+            row.operator("eightcount.trim", text=f"{edge.title()} Here").edge = edge
         row = column.row(align=True)
         for name in ("mirror", "retime", "cut_move"):
             row.operator(f"eightcount.{name}")

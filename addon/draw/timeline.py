@@ -75,7 +75,7 @@ class Timeline:
     def add_playhead(self, shapes: Shapes, time: float, score: float) -> None:
         x, px = float(self.x(time)), self._px
         top = max(self._curve.top + 3 * px, self._ruler.top + 8 * px)
-        shapes.line(np.array([(x, self._ruler.top - 9 * px), (x, top)]), 2 * px, BRIGHT)
+        shapes.box(Box(x - px, self._ruler.top - 9 * px, x + px, top), BRIGHT)
         if np.isfinite(score):
             shapes.disc((x, self._curve.bottom + self._curve.height * score / 100), 4.5 * px, BRIGHT)
 

@@ -33,7 +33,7 @@ def start(context: Any, routine: "Routine", recording: "Routine | None" = None, 
     if not (lesson and studio.is_on_show(context) and lesson.routine is routine):
         lesson = studio.open_lesson(context, routine, "PRACTISE")
     lesson.choices.mode = "PRACTISE"
-    lesson.review.guests[:] = [take] if take else []
+    lesson.review.invite(take, alone=True)
     session = Practice(lesson, recording)
     bpy.app.timers.register(tick)
     lesson.tick()

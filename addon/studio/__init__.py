@@ -45,7 +45,10 @@ def tick() -> float | None:
     if lesson is None:
         return None
     if not lesson.tick():
+        from . import workspace
+
         close()
+        workspace.close(bpy.context)
     return lesson and _INTERVAL
 
 

@@ -89,6 +89,8 @@ def arrange(arrangement: Arrangement, hips: Array) -> Array:
 
 def _name(armature: Any, role: str, ghost: bool) -> None:
     armature[ROLE] = role
+    for part in costume.meshes_of(armature):
+        part.color = (*heat.linear(heat.TEACHER), 1)
     if ghost and (skin := skin_of(armature)):
         # The solid view takes an object's own colour, which can be clear, only where there is no other.
         skin.data.attributes.remove(skin.data.attributes[COLOUR])

@@ -50,8 +50,7 @@ class EIGHTCOUNT_OT_open_take(InLesson):
                 raise EightcountError(
                     f"open its routine first{f', which is {played.passage.name}' if played.passage else ''}"
                 )
-        self.lesson.review.guests.append(path)
-        self.lesson.review.refresh(newest=True)
+        self.lesson.review.invite(path)
         self.lesson.choices.mode, self.lesson.choices.whose = "REVIEW", "OWN"
         return ""
 
@@ -102,9 +101,7 @@ class EIGHTCOUNT_OT_hand_in(Saving, _OnTake):
 
     bl_idname, bl_label = "eightcount.hand_in", "Hand In"
     suffixes = (".take",)
-    __annotations__ = (
-        file_fields(".take") | _WARN | {"learner": StringProperty(name="Your Name", options={"SKIP_SAVE"})}
-    )
+    __annotations__ = file_fields(".take") | _WARN | {"learner": StringProperty(name="Name", options={"SKIP_SAVE"})}
 
     def invoke(self, context: Any, event: Any) -> set[str]:
         take = self.lesson.review.take
@@ -219,7 +216,7 @@ class EIGHTCOUNT_OT_render_video(Saving, _OnTake, Job):
             ),
             "arrows": BoolProperty(name="Arrows", description="From where a limb is to where it should be"),
             "ending": BoolProperty(
-                name="Replays and Summary", description="End on the three worst moments and a card", default=True
+                name="Ending", description="End on the three worst moments and a card", default=True
             ),
             "eevee": BoolProperty(name="EEVEE", description="Much slower, but with the avatar's own textures"),
         }

@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 import bpy
 
 from .. import live, studio
-from ..panel import Panel, big, choices, job_progress, paragraph
+from ..operator import running
+from ..panel import Panel, big, choices, paragraph
 from ..preferences import preferences
 
 _SOURCE_FIELDS = {
@@ -42,25 +43,45 @@ def who(layout: Any) -> None:
     row.operator("eightcount.forget_learner", text="", icon="TRASH")
 
 
-class EIGHTCOUNT_PT_lesson(Panel):
-    bl_label = "Lesson"
+class EIGHTCOUNT_PT_modes(Panel):
+    """Without a header, so that it cannot be folded away."""
+
+    bl_label = "Modes"
+    bl_options: ClassVar = {"HIDE_HEADER"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return studio.is_on_show(context) or bool(running)
+
+    def draw(self, context: Any) -> None:
+        if studio.lesson and studio.is_on_show(context):
+            row = self.layout.row()
+            row.label(text=studio.lesson.routine.name, translate=False)
+            row.operator("eightcount.stop", text="", icon="X")
+            grid = self.layout.grid_flow(row_major=True, columns=2, align=True)
+            grid.scale_y = 1.5
+            grid.prop(context.scene.eightcount, "mode", expand=True)
+        for job in running:
+            row = self.layout.row(align=True)
+            row.progress(factor=job.share, text=f"{job.bl_label}: {job.share:.0%}")
+            if job.shares_blender:
+                row.operator("eightcount.cancel", text="", icon="X")
+
+
+class EIGHTCOUNT_PT_lessons(Panel):
+    bl_label = "Lessons"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return not studio.is_on_show(context)
 
     def draw(self, context: Any) -> None:
         layout = self.layout
-        if studio.lesson and studio.is_on_show(context):
-            row = layout.row()
-            row.label(text=studio.lesson.routine.name, translate=False)
-            row.operator("eightcount.stop", text="", icon="X")
-            grid = layout.grid_flow(row_major=True, columns=2, align=True)
-            grid.scale_y = 1.5
-            grid.prop(context.scene.eightcount, "mode", expand=True)
-        else:
-            if bpy.ops.eightcount.resume.poll():
-                layout.operator("eightcount.resume", icon="LOOP_BACK")
-            big(layout).operator("eightcount.try_sample", icon="PLAY")
-            layout.operator_menu_enum("eightcount.open_sample", "lesson", icon="ASSET_MANAGER")
-            layout.operator("eightcount.open_lesson", icon="FILE_FOLDER")
-        job_progress(layout)
+        if bpy.ops.eightcount.resume.poll():
+            layout.operator("eightcount.resume", icon="LOOP_BACK")
+        big(layout).operator("eightcount.try_sample", icon="PLAY")
+        layout.operator_menu_enum("eightcount.open_sample", "lesson", icon="ASSET_MANAGER")
+        layout.operator("eightcount.open_lesson", icon="FILE_FOLDER")
 
 
 class EIGHTCOUNT_PT_learn(ModePanel):
@@ -88,6 +109,7 @@ class EIGHTCOUNT_PT_watch(ModePanel):
             layout.prop(chosen, name)
         if self.lesson.shows_video:
             row = layout.row(align=True)
+            row.use_property_split = False
             for view in ("FRONT", "MIRROR"):
                 row.prop_enum(chosen, "view", view)
         else:
@@ -148,7 +170,8 @@ class EIGHTCOUNT_PT_calibration(Panel):
 
 
 CLASSES = (
-    EIGHTCOUNT_PT_lesson,
+    EIGHTCOUNT_PT_modes,
+    EIGHTCOUNT_PT_lessons,
     EIGHTCOUNT_PT_learn,
     EIGHTCOUNT_PT_watch,
     EIGHTCOUNT_PT_practice,

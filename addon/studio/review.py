@@ -24,8 +24,7 @@ UNNAMED = "You"
 class Review:
     def __init__(self, routine: Routine) -> None:
         self._routine = routine
-        self.guests: list[Path] = []
-        """Takes from outside the folder, which are listed with the learner's own."""
+        self._guests: list[Path] = []
         self.takes: dict[Path, Assessment] = {}
         self.unread: dict[Path, str] = {}
         self.pending: list[Path] = []
@@ -38,7 +37,7 @@ class Review:
         """The scores of the take compared with, on this one's clock."""
         self._known: dict[tuple[Path, int, int], Assessment | str | None] = {}
         self._source: tuple | None = None
-        self._newest = False
+        self._newest, self._owner = False, preferences().learner
 
     @property
     def progress(self) -> Progress | None:
@@ -49,21 +48,28 @@ class Review:
     def refresh(self, newest: bool = False) -> None:
         self._source, self._newest = None, newest
 
+    def invite(self, path: Path | None, alone: bool = False) -> None:
+        """List a take from outside the folder with the learner's own, until another learner comes."""
+        kept = [] if alone or preferences().learner != self._owner else self._guests
+        self._guests, self._owner = [*filter(None, [path]), *kept], preferences().learner
+        self.refresh(newest=True)
+
     def forget(self) -> None:
         self._known.clear()
-        self.guests.clear()
-        self.refresh(newest=True)
+        self.invite(None, alone=True)
 
     def tick(self, chosen: Any) -> None:
         is_class = chosen.whose == "CLASS"
         source = (is_class, chosen.folder if is_class else learners.folder_of(takes_folder(), preferences().learner))
+        if preferences().learner != self._owner:
+            self.invite(None)
         if source != self._source:
             # On a shared machine, the last learner's take must not stay on show.
             if self._newest or self._source is not None:
                 chosen.take = ""
             self._source, self._newest, self.takes, self.unread = source, False, {}, {}
             own = learners.takes_in(path_of(str(source[1])), deep=is_class) if source[1] else []
-            self.pending = list(dict.fromkeys(self.guests[::-1] * (not is_class) + own))
+            self.pending = list(dict.fromkeys(self._guests * (not is_class) + own))
             self._list()
         if self.pending:
             while self.pending and not self._add(self.pending.pop(0), is_class):

@@ -11,6 +11,7 @@ from mathutils import Vector
 from ...core.heat import linear
 from ...core.vec import Array
 from ..draw.canvas import BACKDROP, Box
+from ..operator import later
 from . import ROLE, scene
 
 _HOME = "eightcount_home"
@@ -51,16 +52,10 @@ def opening(context: Any) -> Iterator[None]:
     if window:
         window.screen.areas[0].ui_type = "VIEW_3D"
         _clear(window.screen.areas[0].spaces.active)
-        yield from _showing_sidebar()
+        yield from showing_sidebar()
 
 
-def reveal_sidebar() -> None:
-    steps = _showing_sidebar()
-    if not bpy.app.background:
-        bpy.app.timers.register(lambda: None if next(steps, True) else 0.05)
-
-
-def _showing_sidebar() -> Iterator[None]:
+def showing_sidebar() -> Iterator[None]:
     """A sidebar has tabs only once it has been drawn."""
     for _ in range(60):
         areas = (area for window in bpy.context.window_manager.windows for area in window.screen.areas)
@@ -83,10 +78,11 @@ def close(context: Any) -> None:
         for window in context.window_manager.windows if home else ():
             if window.workspace == ours:
                 window.workspace = home
-        bpy.app.timers.register(discard, first_interval=0.2)
+        later(_discarding())
 
 
-def discard() -> None:
+def _discarding() -> Iterator[None]:
+    yield from [None] * 4
     shown = {window.workspace for window in bpy.context.window_manager.windows}
     bpy.data.batch_remove([found for found in bpy.data.workspaces if found.get(ROLE) and found not in shown])
 
