@@ -44,6 +44,7 @@ def unregister() -> None:
         return
     atexit.unregister(unregister)
     operator.abandon()
+    live.stop()
     for module in reversed(_ATTACHED):
         module.detach()
     for cls in reversed(_CLASSES):
