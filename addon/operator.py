@@ -36,9 +36,9 @@ def later(steps: Iterator[object]) -> None:
 
 
 def do_chores() -> float | None:
-    for steps in list(_chores):
-        if next(steps, True):
-            _chores.remove(steps)
+    # A timer has no window of its own.
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+        _chores[:] = [steps for steps in _chores if not next(steps, True)]
     return 0.05 if _chores else None
 
 

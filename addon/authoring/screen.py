@@ -35,8 +35,13 @@ def _heightening_timeline() -> Iterator[None]:
             bpy.ops.screen.area_close()
         with bpy.context.temp_override(window=window, area=above):
             bpy.ops.screen.area_split(direction="HORIZONTAL", factor=min(wanted / above.height, 0.4))
-        (line := window.screen.areas[-1]).ui_type = "TIMELINE"
-        line.spaces.active.show_region_ui = line.spaces.active.show_region_channels = False
+        yield
+        window.screen.areas[-1].ui_type = "TIMELINE"
+        # Blender crashes on hiding a region that it has not yet laid out.
+        yield from [None] * 2
+        if (line := window.screen.areas[-1]).ui_type == "TIMELINE":
+            with bpy.context.temp_override(window=window, area=line):
+                line.spaces.active.show_region_ui = line.spaces.active.show_region_channels = False
     yield
     fit_timeline()
 

@@ -51,7 +51,10 @@ def opening(context: Any) -> Iterator[None]:
         yield
     if window:
         window.screen.areas[0].ui_type = "VIEW_3D"
-        _clear(window.screen.areas[0].spaces.active)
+        # Blender crashes on hiding a region that it has not yet laid out.
+        yield from [None] * 2
+    if area := view():
+        _clear(area.spaces.active)
         yield from showing_sidebar()
 
 
