@@ -23,7 +23,7 @@ from .scene import ORIGIN, RATE
 
 _APART = 1.9
 _YAWS = {"FRONT": 0.0, "MIRROR": 0.0, "BACK": np.pi, "SIDE": np.pi / 2}
-_GHOST = (0.9, 0.95, 1.0, 0.25)
+_GHOST = (0.9, 0.95, 1.0, 0.16)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import tokenize
 import zipfile
 import zlib
 from dataclasses import asdict
@@ -129,6 +130,8 @@ def read(path: Path | BinaryIO) -> Routine:
         RuntimeError,
         MemoryError,
         OverflowError,
+        SyntaxError,
+        tokenize.TokenError,
     ) as error:
         raise EightcountError(f"the routine is damaged or cut off ({error})") from error
 

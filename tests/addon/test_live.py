@@ -265,7 +265,7 @@ def test_the_stream_outlasts_a_rename_and_an_undo():
     ("interfere", "reason"),
     [
         (lambda: bpy.data.objects.remove(avatar("learner")), "avatar is gone"),
-        (lambda: bpy.data.scenes.remove(bpy.context.scene), "scene is gone"),
+        (lambda: bpy.data.scenes.remove(bpy.context.scene), "Stopped"),
         (files.start_afresh, "Stopped"),
         (lambda: bpy.ops.eightcount.stop(), "Stopped"),
     ],

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from armatures import OURS, SCHEMES, Design, build, planted, played, saved_map, select, turns
-from eightcount.addon import compat, files
+from eightcount.addon import compat, costume, files
 from eightcount.addon.bone_map import saved_bones
 from eightcount.core import quat, simulate, vec
 from eightcount.core import skeleton as sk
@@ -157,6 +157,16 @@ def test_a_generated_rigify_rig_follows_from_ik_or_fk_and_can_be_read(put, metar
     rig.pose.bones["upper_arm_parent.L"]["IK_FK"] = 1.0
     select(rig)
     assert_follows(put(MOTION), skin)
+
+    # It also travels in a routine, as its deforming bones alone.
+    bpy.ops.mesh.primitive_cube_add()
+    cube = bpy.context.object
+    cube.vertex_groups.new(name="DEF-spine").add(range(8), 1, "REPLACE")
+    cube.parent = cube.modifiers.new("Armature", "ARMATURE").object = rig
+    with files.borrowed():
+        select(costume.unpack(costume.pack(rig)))
+        assert_follows(put(MOTION), skin)
+    select(rig)
 
     rig.animation_data.action = None
     rig.pose.bones["upper_arm_parent.R"]["IK_FK"] = 0.0

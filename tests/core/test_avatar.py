@@ -8,9 +8,11 @@ from numpy.testing import assert_allclose
 
 from eightcount.core import framing, heat, simulate, vec
 from eightcount.core import skeleton as sk
+from eightcount.core.assessment import assess
 from eightcount.core.avatar.mannequin import mannequin
 from eightcount.core.retarget.contacts import find_contacts
-from eightcount.core.scoring import JUDGED, score
+from eightcount.core.routine import Routine
+from eightcount.core.scoring import JUDGED
 from eightcount.core.stage import set_stage
 from support import dance, recorded, sample
 
@@ -35,7 +37,7 @@ def test_it_takes_the_dancers_limb_lengths():
 def test_heat_stays_on_the_wrong_limb_and_an_unseen_one_is_grey():
     body, errors = mannequin(), np.zeros(len(JUDGED))
     errors[JUDGED.index("left_elbow")], errors[JUDGED.index("right_knee")] = 60, np.nan
-    colours = heat.skin_colours(heat.heat_weights(body), errors)
+    colours = heat.skin_colours(heat.heat_weights(body.skin), errors)
     for place, colour in (
         ((0.58, 0, 1.4), heat.COLOURS[-1]),
         ((-0.58, 0, 1.4), heat.COLOURS[0]),
@@ -71,8 +73,8 @@ def test_a_travelling_dancer_never_leaves_the_frame(name, aspect):
 
 def test_both_dancers_are_seen_from_the_same_side():
     take = simulate.in_room(sample().motion, 130, shift=(4, 4))
-    stage = set_stage(sample(), take, "Learner", score(sample(), take))
-    assert_allclose(stage.learner.outline, stage.teacher.outline, atol=0.03)
+    stage = set_stage(assess(sample(), Routine("Learner", take)))
+    assert_allclose(stage.learner.pose.heads, stage.teacher.pose.heads, atol=0.03)
 
 
 def test_the_sample_is_four_eights_with_a_turn_and_a_foot_always_planted():

@@ -64,6 +64,11 @@ def test_a_pickled_array_is_not_loaded(tmp_path):
         read_routine(rewritten(tmp_path / "a.routine", "times.npy", lambda _: pickled.getvalue()))
 
 
+def test_an_array_whose_header_is_damaged_is_named(tmp_path):
+    with pytest.raises(EightcountError, match="damaged"):
+        read_routine(rewritten(tmp_path / "a.routine", "times.npy", lambda old: old.replace(b"': False", b"'{ False")))
+
+
 def test_a_write_that_fails_keeps_the_old_file_and_leaves_nothing(tmp_path):
     (tmp_path / "out.csv").write_text("old")
     with pytest.raises(EightcountError, match=r"out\.csv: No space"), replacing(tmp_path / "out.csv") as draft:

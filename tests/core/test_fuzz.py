@@ -1,0 +1,131 @@
+"""Damaged files either work all the way to a report, or are refused with our own error. FUZZ sets the examples."""
+
+import contextlib
+import io
+import json
+import os
+import re
+import zipfile
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from eightcount.core import wire
+from eightcount.core.assessment import assess
+from eightcount.core.errors import EightcountError
+from eightcount.core.formats import read_routine, write_motion
+from eightcount.core.report import write_report
+from support import ROOT, dance, recording
+
+STORED = ROOT / "tests/stored"
+WORDS = ["", "0", "-1", "nan", "inf", "1e308", "-1e30", "1e-320", "9" * 30, "}", "{", '"', "\n", "\0", "²", "x", ";;"]
+VALUES = [None, True, 0, -1, 0.01, 1e308, 10**400, float("nan"), 14000, "", "x", "\ud800", [], [[]], {}, {"a": []}]
+fuzzing = settings(max_examples=int(os.environ.get("FUZZ", 40)))
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fuzz")
+    for suffix in ("bvh", "csv"):
+        write_motion(dance(0, 0.3), folder / f"clean.{suffix}")
+    return folder
+
+
+def survives(path, content, as_teacher=False):
+    path.write_bytes(content)
+    with contextlib.suppress(EightcountError), np.errstate(all="ignore"):
+        opened = read_routine(path)
+        routine, take = (
+            (opened, read_routine(STORED / "marked.take"))
+            if as_teacher
+            else (read_routine(STORED / "version-2.routine"), opened)
+        )
+        found = assess(routine, take)
+        assert json.dumps(found.to_json(), allow_nan=False)
+        write_report(routine, [found], path.with_name("report.html"))
+
+
+def with_words_changed(data, text):
+    parts = re.split(r"([\s,]+)", text)
+    for _ in range(data.draw(st.integers(1, 3))):
+        place = data.draw(st.integers(0, len(parts) - 1))
+        parts[place : place + data.draw(st.sampled_from([0, 1, 1, 1, 9]))] = [data.draw(st.sampled_from(WORDS))]
+    return "".join(parts).encode()
+
+
+def with_value_changed(data, content):
+    if isinstance(content, dict | list) and content and data.draw(st.integers(0, 7)):
+        key = data.draw(st.sampled_from(list(content) if isinstance(content, dict) else range(len(content))))
+        content[key] = with_value_changed(data, content[key])
+        return content
+    return data.draw(st.sampled_from(VALUES))
+
+
+def with_bytes_changed(data, content):
+    place = data.draw(st.integers(0, len(content) - 1))
+    return content[:place] + (patch := data.draw(st.binary(min_size=1, max_size=8))) + content[place + len(patch) :]
+
+
+@fuzzing
+@pytest.mark.parametrize("suffix", ["bvh", "csv"])
+@given(st.data())
+def test_our_own_text_formats(folder, suffix, data):
+    survives(folder / f"bad.{suffix}", with_words_changed(data, (folder / f"clean.{suffix}").read_text()))
+
+
+@fuzzing
+@pytest.mark.parametrize("suffix", ["amc", "asf", "trc"])
+@given(st.data())
+def test_recorded_text_formats(folder, suffix, data):
+    sources = {
+        "amc": recording("cmu/05_13.amc"),
+        "asf": recording("cmu/05.asf"),
+        "trc": min(recording("multicam/pose2sim").rglob("*.trc")),
+    }
+    texts = {kind: path.read_text() for kind, path in sources.items()}
+    texts |= {"amc": texts["amc"].partition("\n6\n")[0] + "\n", "trc": "".join(texts["trc"].splitlines(True)[:12])}
+    contents = {kind: text.encode() for kind, text in texts.items()} | {suffix: with_words_changed(data, texts[suffix])}
+    (folder / "bad.asf").write_bytes(contents["asf"])
+    kind = suffix.replace("asf", "amc")
+    survives(folder / f"bad.{kind}", contents[kind])
+
+
+@fuzzing
+@given(st.data())
+def test_a_routine(folder, data):
+    with zipfile.ZipFile(STORED / "version-2.routine") as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    if name := data.draw(
+        st.sampled_from([None, None, None, "times.npy", "positions.npy", "confidence.npy", "rotations.npy"])
+    ):
+        parts[name] = with_bytes_changed(data, parts[name])
+    else:
+        parts["routine.json"] = json.dumps(with_value_changed(data, json.loads(parts["routine.json"])))
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    content = with_bytes_changed(data, file.getvalue()) if data.draw(st.integers(0, 5)) == 5 else file.getvalue()
+    survives(folder / "bad.routine", content, as_teacher=True)
+
+
+@fuzzing
+@given(st.data())
+def test_a_take(folder, data):
+    line, _, records = (STORED / "marked.take").read_bytes().partition(b"\n")
+    if data.draw(st.booleans()):
+        line = json.dumps(with_value_changed(data, json.loads(line))).encode()
+    else:
+        records = with_bytes_changed(data, records)
+    survives(folder / "bad.take", line + b"\n" + records)
+
+
+@fuzzing
+@given(st.data())
+def test_the_wire(data):
+    frame, status = json.loads(wire.encode_frame(wire.Frame(dance()[:1]))), wire.Status().to_json()
+    with contextlib.suppress(EightcountError):
+        assert len(wire.frame_of(wire.decode(json.dumps(with_value_changed(data, frame)).encode())).body) == 1
+    with contextlib.suppress(EightcountError):
+        assert isinstance(wire.decode_status(json.dumps(with_value_changed(data, status)).encode()).state, str)
