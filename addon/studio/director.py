@@ -185,7 +185,7 @@ class Lesson:
     def _play(self, studio: Any, chosen: Any) -> None:
         if chosen.speed != self._speed[0]:
             self._speed = chosen.speed, time.perf_counter()
-        if time.perf_counter() - self._speed[1] > _SETTLE:
+        if time.perf_counter() - self._speed[1] > _SETTLE and not self.fault:
             heard, (first, last) = self._filmed if self.shows_video else self.shown, self.span
             self.band.arrange(studio, heard, last - first, chosen.speed, preferences().sound_delay)
         # Blender always loops.

@@ -36,6 +36,8 @@ def read(path: Path, options: Options) -> Raw:
 
 
 def _with_header(header: list[str], lines: _Lines, separator: str, options: Options) -> Raw:
+    # A row of units may come first.
+    lines = lines[1:] if lines and not re.search(r"\d", lines[0][1]) else lines
     if not lines:
         raise EightcountError("the table has a header but no rows")
     points: dict[str, dict[str, int]] = {}

@@ -1,9 +1,14 @@
 """Numbers in text files."""
 
+import re
+
 import numpy as np
 
 from ..errors import EightcountError
 from ..vec import Array
+
+# How R, Excel and others write a cell that has no value.
+_MISSING = re.compile(r"(?<![\w.])#?(?:n/?a|null|none)(?![\w.])", re.I)
 
 
 def number(word: str, line: int) -> float:
@@ -39,6 +44,9 @@ def read_rows(
     except ValueError:
         pass
     # Only a faulty file pays for the slow search for its fault.
+    plain = [(line, _MISSING.sub("nan", text).replace("\N{MINUS SIGN}", "-")) for line, text in lines]
+    if plain != lines:
+        return read_rows(plain, width, separator, columns)
     for (line, _), text in zip(lines, texts):
         words = text.split(separator)
         if separator is None and len(words) != width:

@@ -39,6 +39,8 @@ def read(tmp_path):
         {"delimiter": ";", "resave": lambda text: text.replace(".", ",")},
         {"quoting": csv.QUOTE_ALL},
         {"resave": str.upper},
+        {"resave": lambda text: text.replace("-", "\N{MINUS SIGN}")},
+        {"resave": lambda text: text.replace("\n", "\ns,m,m,m\n", 1)},
         {"resave": lambda text: text.replace(",", ", ")},
         {"resave": lambda text: "\ufeffClass of Tuesday,,\n\n" + text.replace("\n", "\n,,,\n")},
         {"resave": lambda text: text.replace("\r\n", ",,\r\n")},
@@ -48,6 +50,12 @@ def test_it_reads_the_same_however_it_was_saved(rows, read, how):
     motion = read(rows, **how)
     assert_allclose(motion.positions, MOTION.positions, atol=1e-4)
     assert_allclose(motion.times, MOTION.times, atol=1e-5)
+
+
+@pytest.mark.parametrize("blank", ["NA", "#N/A", "n/a", "NULL"])
+def test_a_cell_without_a_value_is_an_unseen_joint_however_it_is_written(rows, read, blank):
+    rows[3][rows[0].index("left_knee_x")] = blank
+    assert np.flatnonzero(np.isnan(read(rows).joint("left_knee")[:, 0])).tolist() == [2]
 
 
 def test_any_joints_in_any_order_will_do_and_the_trunk_is_derived(rows, read):
