@@ -7,6 +7,7 @@ import bpy
 import gpu
 
 EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
+STRIP_START = "content_start" if bpy.app.version >= (5, 1) else "frame_start"
 _SLOTS = bpy.app.version >= (4, 4)
 
 

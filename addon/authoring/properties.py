@@ -132,13 +132,13 @@ def _music_strip(draft: Any) -> Any | None:
 
 def _music_frame(draft: Any) -> int:
     strip = _music_strip(draft)
-    return round(strip.frame_start) if strip else draft.zero
+    return round(getattr(strip, compat.STRIP_START)) if strip else draft.zero
 
 
 def _move_music(draft: Any, frame: int) -> None:
     draft.zero = frame
     if strip := _music_strip(draft):
-        strip.frame_start = frame
+        setattr(strip, compat.STRIP_START, frame)
 
 
 def _move_index(draft: Any) -> int:

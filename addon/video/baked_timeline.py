@@ -8,7 +8,8 @@ import numpy as np
 from ...core import framing
 from ...core.stage import Stage
 from .. import compat
-from ..draw.canvas import Box
+from ..draw.canvas import BRIGHT, Box
+from ..draw.text import text
 from ..draw.timeline import Chart, Timeline
 from ..keys import key_location
 from .pictures import Screen
@@ -22,7 +23,11 @@ def bake_timeline(scene: Any, stage: Stage, size: tuple[int, int]) -> float:
     timeline = Timeline(stage.assessment.routine, Chart.of(stage.assessment), screen.area)
     with screen.drawing():
         timeline.draw()
-    rows = round(timeline.box.top)
+        # Blender's text objects join no letters, so the names are in the picture too.
+        names, px = [stage.teacher.name, stage.learner.name][stage.ghost :], screen.area.px
+        for share, name in zip((0.5,) if stage.ghost else (0.3, 0.7), names):
+            text(name, share * width, timeline.box.top + 10 * px, 18 * px, BRIGHT, 0.5, 0.38 * width)
+    rows = round(timeline.box.top + 32 * px)
     pixels = screen.read()[::-1][:rows] / np.float32(255)
     screen.offscreen.free()
     image = bpy.data.images.new("Timeline", width, rows)
@@ -35,7 +40,7 @@ def bake_timeline(scene: Any, stage: Stage, size: tuple[int, int]) -> float:
     corner = np.array([-width / 2, -(height + rows) / 2, 0]) * metres - (0, 0, _DISTANCE)
     _sheet(scene, "Timeline", Box(0, 0, width * metres, rows * metres), image).location = corner
     half = screen.area.px * metres
-    playhead = _sheet(scene, "Playhead", Box(-half, 16 * half, half, rows * metres - 24 * half), None)
+    playhead = _sheet(scene, "Playhead", Box(-half, 16 * half, half, rows * metres - 56 * half), None)
     key_location(playhead, corner + (0, 0, 1e-4) + timeline.x(stage.times)[:, None] * (metres, 0, 0), 1)
     return free
 

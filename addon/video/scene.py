@@ -1,4 +1,4 @@
-"""The stage as a Blender scene: both avatars, a floor, names, lights, a camera that follows, and the timeline."""
+"""The stage as a Blender scene: both avatars, a floor, lights, a camera that follows, and the timeline."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -40,12 +40,6 @@ def build_stage(context: Any, stage: Stage, size: tuple[int, int]) -> None:
     gap = 0.0 if stage.ghost else framing.side_by_side(stage.teacher.outline, stage.learner.outline)
     build_cast(context, stage, gap)
     scene.render.resolution_x, scene.render.resolution_y = size
-    for figure, x in ((stage.teacher, -gap / 2), (stage.learner, gap / 2))[stage.ghost :]:
-        words = bpy.data.curves.new(f"{figure.name} name", "FONT")
-        words.body, words.size, words.align_x = figure.name, 0.11, "CENTER"
-        label = _add(context, words.name, words)
-        label.rotation_euler.x, label.visible_shadow = np.pi / 2, False
-        key_location(label, framing.follow(figure.outline, 1, stage.rate).centres + np.array([x, -0.6, 0.01]), 1)
     both = np.concatenate([stage.teacher.outline - gap / 2 * X, stage.learner.outline + gap / 2 * X], 1)
     # The dancers are framed in what the timeline leaves of the picture.
     free = bake_timeline(scene, stage, size)
@@ -62,7 +56,7 @@ def build_cast(context: Any, stage: Stage, gap: float) -> tuple[list[Any], list[
     scene = context.scene
     scene.render.fps, scene.render.fps_base, scene.frame_start, scene.frame_end = stage.rate, 1, 1, len(stage)
     scene.render.engine, scene.view_settings.view_transform = compat.EEVEE, "Standard"
-    scene.display.shading.color_type = "VERTEX"
+    scene.display.shading.color_type, scene.eevee.use_shadows = "VERTEX", True
     armatures = [add_dancer(context, stage, figure, 1) for figure in (stage.teacher, stage.learner)]
     armatures[0].location.x, armatures[1].location.x = -gap / 2, gap / 2
     teacher, learner = map(costume.meshes_of, armatures)
@@ -71,7 +65,9 @@ def build_cast(context: Any, stage: Stage, gap: float) -> tuple[list[Any], list[
         ghost.surface_render_method, ghost.use_transparency_overlap = "BLENDED", False
         mix_in(ghost, "ShaderNodeBsdfTransparent", 0.65)
         for part in teacher:
-            part.visible_shadow = False
+            # A little thinner, or two skins in one place would flicker through each other.
+            thinner = part.modifiers.new("Thinner", "DISPLACE")
+            thinner.mid_level, thinner.strength, part.visible_shadow = 0, -0.012 / part.matrix_world.median_scale, False
             part.data.materials.clear()
             part.data.materials.append(ghost)
     lens = bpy.data.cameras.new("Camera")

@@ -56,7 +56,7 @@ def test_a_routine_is_authored_exported_and_reopened_whole(scene, put, export, t
         pytest.approx(0.2, abs=0.02),
         1,
     )
-    scene.frame_current = 31
+    scene.frame_current, draft.music_frame = 41, 11
     ops.trim(edge="start")
     ops.propose_moves(number=3)
     marker = sorted(scene.timeline_markers, key=lambda marker: marker.frame)[1]
@@ -76,7 +76,12 @@ def test_a_routine_is_authored_exported_and_reopened_whole(scene, put, export, t
 
     first = export()
     rise = first.moves[1]
-    assert (first.name, first.revision, first.music_start, first.motion.duration) == ("Study", 1, 1, pytest.approx(8))
+    assert (first.name, first.revision, first.music_start, first.motion.duration) == (
+        "Study",
+        1,
+        1,
+        pytest.approx(7.667, abs=0.01),
+    )
     assert (first.count_at(1.25), first.count_at(1.15), first.counts.nearest(rise.start)) == (
         1,
         3,
@@ -85,7 +90,7 @@ def test_a_routine_is_authored_exported_and_reopened_whole(scene, put, export, t
     assert (rise.name, rise.cue, rise.tolerance, rise.emphasis) == ("Rise", "Up!", 1.5, {"left_knee": 3})
     assert (first.introduction[0].heading, first.introduction[0].text) == ("Origin", "From here\nand there")
     assert all((first.music, first.video, first.introduction[0].picture))
-    assert limb_errors(first.motion.positions, dance(1, 9).positions).mean() < 1
+    assert limb_errors(first.motion.positions, dance(0, 9).positions[40:]).mean() < 1
 
     files.start_afresh()
     ops.edit_routine(filepath=str(tmp_path / "Study.routine"))

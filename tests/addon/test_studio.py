@@ -150,7 +150,11 @@ def test_the_button_writes_a_video(tmp_path):
     settle()
     ops.render_video(filepath=str(tmp_path / "ana"), portrait=True, ending=False)
     with av.open(str(tmp_path / "ana.mp4")) as video:
-        assert (video.streams.video[0].height, video.streams.video[0].frames, lesson.fault) == (1280, 31, "")
+        assert (video.streams.video[0].codec_context.height, video.streams.video[0].frames, lesson.fault) == (
+            1280,
+            31,
+            "",
+        )
 
 
 def test_a_saved_file_reopens_with_its_routine_and_take_though_the_routines_file_is_gone(lesson, tmp_path):

@@ -62,7 +62,11 @@ def test_the_wrong_arm_is_hot_at_that_time_and_again_in_the_replay_and_the_music
     render(faulty(), path := tmp_path / "a.mp4")
     with av.open(str(path)) as container:
         stream = container.streams.video[0]
-        assert (stream.codec.name, stream.pix_fmt, container.streams.audio[0].codec.name) == ("h264", "yuv420p", "aac")
+        assert (
+            stream.codec_context.name,
+            stream.codec_context.pix_fmt,
+            container.streams.audio[0].codec_context.name,
+        ) == ("h264", "yuv420p", "aac")
         heat_of = np.array(
             [
                 [side.sum() for side in np.split(hot(frame.to_ndarray(format="rgb24")[125:520]), [640, 960], 1)]
