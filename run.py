@@ -2,8 +2,8 @@
 
 python run.py demo [-o DIR]    write the sample routine's video, .blend and scores
 python run.py test [ARGS]      run the tests; ARGS go to pytest
-python run.py setup            install everything into .venv
-python run.py extension        write the Blender extension for this machine into dist/
+python run.py setup            install everything into .venv, and fetch the pose model
+python run.py extension        write the Blender extension into dist/: for this machine, or --platform all
 """
 
 # This file must parse on any Python that a user may have, to tell them which one they need.
@@ -21,7 +21,9 @@ ROOT = Path(__file__).resolve().parent
 VENV = Path(os.environ.get("EIGHTCOUNT_VENV", ROOT / ".venv"))
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 BPY_PYTHONS = ("3.11", "3.13")
-EXTRAS = {"blender", "kinect", "dev"}
+EXTRAS = {"blender", "camera", "kinect", "models", "dev"}
+# The release that the tests run on. Left to choose, pip takes the newest, and passes over a CPU build that is at hand.
+TORCH = "torch==2.13.0"
 # Debian's package, and a library in it that Blender or OpenCV loads even without a display.
 LIBRARIES = {
     "libegl1": "libEGL.so.1",
@@ -123,11 +125,14 @@ def prepare(extras: set[str]) -> None:
         step([*python, "-m", "venv", str(VENV)], f"Could not make {VENV}.")
     wanted = sorted(extras | set(installed))
     say("Installing Eightcount and what it needs; the first time, Blender is a download of about 400 MB")
-    step(
-        [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}[{','.join(wanted)}]"],
-        "The installation failed; pip says why above.",
-    )
+    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}[{','.join(wanted)}]"]
+    step(install + [TORCH] * ("models" in wanted), "The installation failed; pip says why above.")
     stamp.write_text(" ".join([digest, *wanted]))
+
+
+def prepare_everything() -> None:
+    prepare(EXTRAS)
+    step([str(PYTHON), "-m", "eightcount.cli", "pose-model"], "The pose model could not be fetched.")
 
 
 def main(arguments: list[str]) -> int:
@@ -136,10 +141,10 @@ def main(arguments: list[str]) -> int:
         prepare({"blender"})
         return subprocess.call([str(PYTHON), "-m", "eightcount.cli", "demo", *rest])
     if task == "test":
-        prepare(EXTRAS)
+        prepare_everything()
         return subprocess.call([str(PYTHON), "-m", "pytest", *rest], cwd=ROOT)
     if task == "setup":
-        prepare(EXTRAS)
+        prepare_everything()
         say(f"Ready. The command is {PYTHON.with_name('eightcount')}")
         return 0
     if task == "extension":

@@ -16,7 +16,7 @@ ALLOWED = {
     "bridge": {"numpy", "zmq", "pythonosc", "pykinect_azure", "core", "models", "vision"},
     "addon": {"numpy", "zmq", "av", "uharfbuzz", "fontTools", "core", "sample_scenes", "vision", *BLENDER},
     "models": {"numpy", "scipy", "torch", "safetensors", "sklearn", "core", "sample_scenes"},
-    "vision": {"numpy", "av", "core"},
+    "vision": {"numpy", "av", "PIL", "ai_edge_litert", "core"},
     "cli": {"core", "bridge", "addon", "models", "sample_scenes", "vision"},
 }
 

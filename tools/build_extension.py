@@ -1,4 +1,4 @@
-"""Pack the source, with wheels for this kind of machine, as a Blender extension."""
+"""Pack the source, with the pose model and wheels for one kind of machine, as a Blender extension."""
 
 import argparse
 import json
@@ -11,18 +11,25 @@ import tomllib
 import zipfile
 from pathlib import Path
 
+from eightcount.core.errors import EightcountError
+from eightcount.vision import weights
+
 ROOT = Path(__file__).resolve().parents[1]
-PACKAGES = ("addon", "bridge", "core", "sample_scenes")
+PACKAGES = ("addon", "bridge", "core", "models", "sample_scenes", "vision")
+DATA = ("LICENSE", "core/report/*.css", "models/weights/*", "vision/*.npz")
 PYTHONS = ("3.11", "3.13")
+_GLIBCS = ("_2_28", "_2_27", "_2_26", "_2_17", "2014")
 # Blender's name for a platform, and the newest wheel tags that all its supported systems can load.
 WHEEL_TAGS = {
-    "linux-x64": ("manylinux_2_28_x86_64", "manylinux_2_26_x86_64", "manylinux2014_x86_64"),
-    "linux-arm64": ("manylinux_2_28_aarch64", "manylinux_2_26_aarch64", "manylinux2014_aarch64"),
+    "linux-x64": tuple(f"manylinux{glibc}_x86_64" for glibc in _GLIBCS),
+    "linux-arm64": tuple(f"manylinux{glibc}_aarch64" for glibc in _GLIBCS),
     "windows-x64": ("win_amd64",),
     "windows-arm64": ("win_arm64",),
     "macos-arm64": ("macosx_14_0_arm64",),
     "macos-x64": ("macosx_14_0_x86_64",),
 }
+ALL = ("windows-x64", "macos-arm64", "linux-x64")
+WITHOUT_LITERT = ("windows-arm64", "macos-x64")
 # The bridge imports this package too, outside Blender, so it must not import bpy until asked.
 ENTRY = '''"""Eightcount, a dance teacher inside Blender."""
 
@@ -71,10 +78,10 @@ def build(target: str, output: Path) -> Path:
     output.mkdir(parents=True, exist_ok=True)
     path = output / f"eightcount-{project['version']}-{target}.zip"
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory(dir=output) as drafts:
-        # Blender brings its own NumPy.
-        wheels = download_wheels(
-            [name for name in project["dependencies"] if not name.startswith("numpy")], target, Path(folder)
-        )
+        camera = [] if target in WITHOUT_LITERT else project["optional-dependencies"]["camera"]
+        # Blender brings its own NumPy, and a marker would be read as of the machine that builds.
+        needed = [name.partition(";")[0] for name in project["dependencies"] + camera if not name.startswith("numpy")]
+        wheels = download_wheels(needed, target, Path(folder))
         manifest = {
             "schema_version": "1.0.0",
             "id": "eightcount",
@@ -89,6 +96,7 @@ def build(target: str, output: Path) -> Path:
             "platforms": [target],
             "wheels": [f"./wheels/{wheel.name}" for wheel in wheels],
             "permissions.files": "Read motion capture and routines, and save takes",
+            "permissions.camera": "Follow the learner; no picture is stored or sent",
             "permissions.network": "Talk to its own bridge, and to a tracker that you choose",
         }
         draft = Path(drafts, path.name)
@@ -98,10 +106,12 @@ def build(target: str, output: Path) -> Path:
             )
             archive.writestr("__init__.py", ENTRY)
             for source in [
-                ROOT / "LICENSE",
+                *(file for pattern in DATA for file in sorted(ROOT.glob(pattern))),
                 *(file for package in PACKAGES for file in sorted((ROOT / package).rglob("*.py"))),
             ]:
                 archive.write(source, source.relative_to(ROOT))
+            for model in weights.fetch() if camera else ():
+                archive.write(model, f"vision/{weights.FOLDER.name}/{model.name}")
             for wheel in wheels:
                 archive.write(wheel, f"wheels/{wheel.name}", zipfile.ZIP_STORED)
         draft.replace(path)
@@ -110,7 +120,15 @@ def build(target: str, output: Path) -> Path:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="run.py extension", description=__doc__)
-    parser.add_argument("--platform", choices=WHEEL_TAGS, default=this_platform())
+    parser.add_argument(
+        "--platform", choices=[*WHEEL_TAGS, "all"], default=this_platform(), help=f"all: {', '.join(ALL)}"
+    )
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "dist", metavar="DIR")
     args = parser.parse_args()
-    print(build(args.platform, args.output))
+    try:
+        for target in ALL if args.platform == "all" else [args.platform]:
+            print(build(target, args.output), flush=True)
+    except subprocess.CalledProcessError:
+        sys.exit("The wheels could not be downloaded; pip says why above.")
+    except EightcountError as error:
+        sys.exit(str(error))
