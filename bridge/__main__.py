@@ -3,14 +3,14 @@
 import argparse
 import sys
 
+from .. import vision
 from ..core.errors import EightcountError
-from ..core.formats import read_routine
 from ..core.scoring import Settings
 from .command import add_arguments, run
 
 parser = argparse.ArgumentParser(prog="eightcount.bridge")
 add_arguments(parser)
 try:
-    run(args := parser.parse_args(), read_routine, Settings(mirrored=args.mirrored))
+    run(args := parser.parse_args(), vision.read, Settings(mirrored=args.mirrored))
 except EightcountError as error:
     sys.exit(str(error))

@@ -60,7 +60,8 @@ class Attempt:
         if self._scorer is None or position > self.run.over:
             return NOTHING
         self._records += record
-        return self._scorer.add(time, measured.positions[0], measured.confidence[0])
+        doubt = None if measured.doubt is None else measured.doubt[0]
+        return self._scorer.add(time, measured.positions[0], measured.confidence[0], doubt)
 
     def settle(self) -> None:
         if self._scorer:

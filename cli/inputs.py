@@ -1,15 +1,18 @@
 """From a command's arguments to motions and settings. Blender is started only where it is needed."""
 
+import sys
 from argparse import Namespace
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from .. import vision
 from ..core import formats, scoring
 from ..core.conventions import UNITS, Options, parse_names
 from ..core.errors import EightcountError
 from ..core.files import check_readable
 from ..core.routine import Routine
-from .output import results
+from .output import note, results
 
 
 def start_blender() -> None:
@@ -24,8 +27,8 @@ def start_blender() -> None:
     addon.register()
 
 
-def read(path: Path, args: Namespace) -> Routine:
-    options = Options(
+def options_of(args: Namespace) -> Options:
+    return Options(
         unit=None
         if args.unit is None
         else UNITS.get(args.unit.lower()) or _number(args.unit, f"one of {', '.join(UNITS)} or a number"),
@@ -36,7 +39,20 @@ def read(path: Path, args: Namespace) -> Routine:
         skip=args.skip,
         subject=args.subject,
         names=parse_names(args.name),
+        lens=args.lens,
+        selfie=args.selfie,
     )
+
+
+def read(path: Path, args: Namespace, routine: Routine | None = None) -> Routine:
+    """A video in which the music of `routine` is heard comes synchronised to it."""
+    options = options_of(args)
+    if formats.is_from_camera(path):
+        found = vision.finish(vision.reading(path, options, routine), partial(show_share, path.name))
+        # These two print all that was decided about a motion.
+        for warning in () if args.command in ("convert", "retarget") else vision.warnings(found):
+            note(f"{path}: {warning}")
+        return found
     if path.suffix.lower() not in formats.BLENDER_SUFFIXES:
         return formats.read_routine(path, options)
     check_readable(path)
@@ -44,6 +60,11 @@ def read(path: Path, args: Namespace) -> Routine:
     from ..addon import files
 
     return files.read_routine(path, options)
+
+
+def show_share(name: str, share: float) -> None:
+    if sys.stderr.isatty():
+        print(f"\rReading {name} {share:.0%}", end="\r\033[K" * (share == 1), file=sys.stderr, flush=True)
 
 
 def settings_of(args: Namespace) -> scoring.Settings:

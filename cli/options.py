@@ -19,7 +19,13 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--skip", type=int, metavar="FRAMES", help="drop these from the start; 0 keeps an added rest pose"
     )
-    group.add_argument("--subject", metavar="NAME", help="whom to read, where a file has several people")
+    group.add_argument(
+        "--subject", metavar="NAME", help="whom to read, where a file has several people; in a video, 1 is leftmost"
+    )
+    group.add_argument(
+        "--lens", type=float, metavar="DEGREES", help="a video's view along its longer side (default: 65)"
+    )
+    group.add_argument("--selfie", action=argparse.BooleanOptionalAction, help="a video shows a mirror image")
     group.add_argument(
         "--name", action="append", default=[], metavar="OURS=THEIRS", help="a marker or joint that is not recognised"
     )

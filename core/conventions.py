@@ -8,7 +8,7 @@ import numpy as np
 
 from . import quat, series
 from . import skeleton as sk
-from .derive import derive_joints, derive_landmarks
+from .derive import derive_joints, derive_landmarks, with_crown_renamed
 from .errors import EightcountError
 from .flips import unflipped
 from .motion import Motion
@@ -22,10 +22,10 @@ AXES = {"+x": X, "-x": -X, "+y": Y, "-y": -Y, "+z": Z, "-z": -Z}
 # in the capture systems' usual units: between them the others would explain away any arbitrary scale.
 _BELIEVABLE = dict.fromkeys(UNITS, (0.8, 1.22)) | dict.fromkeys(("cm", "mm"), (0.5, 1.35))
 # How far above the floor each joint is when that part of the body lies on it.
-_CLEARANCE = np.full(len(sk.JOINTS), np.nan)
-_CLEARANCE[[sk.PELVIS, sk.CHEST, sk.HEAD, *sk.SHOULDERS]] = 0.08
-_CLEARANCE[[*sk.KNEES, *sk.ELBOWS, *sk.WRISTS]] = 0.04
-_CLEARANCE[sk.ANKLES], _CLEARANCE[sk.TOES] = sk.REST[sk.ANKLES, 2], sk.REST[sk.TOES, 2]
+CLEARANCE = np.full(len(sk.JOINTS), np.nan)
+CLEARANCE[[sk.PELVIS, sk.CHEST, sk.HEAD, *sk.SHOULDERS]] = 0.08
+CLEARANCE[[*sk.KNEES, *sk.ELBOWS, *sk.WRISTS]] = 0.04
+CLEARANCE[sk.ANKLES], CLEARANCE[sk.TOES] = sk.REST[sk.ANKLES, 2], sk.REST[sk.TOES, 2]
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,10 @@ class Options:
     """Whom to read, where a file has several people."""
     names: Mapping[str, str] = field(default_factory=dict)
     """Our name for a joint or marker, to the file's."""
+    lens: float | None = None
+    """Degrees that a video takes in along its longer side."""
+    selfie: bool | None = None
+    """Whether a video shows a mirror image."""
 
     def __post_init__(self) -> None:
         for name, value in (("unit", self.unit), ("frame rate", self.rate)):
@@ -55,6 +59,8 @@ class Options:
                 raise EightcountError(f"the {name} must be a number above zero, not {value}")
         if not np.isfinite([self.floor or 0, self.turn or 0]).all() or (self.skip or 0) < 0:
             raise EightcountError("floor and turn must be numbers, and skip cannot be negative")
+        if self.lens is not None and not 5 <= self.lens <= 140:
+            raise EightcountError(f"the lens must take in from 5 to 140 degrees, not {self.lens:g}")
         if self.up is not None and self.up not in AXES:
             raise EightcountError(f"the up axis {self.up!r} is not one of {', '.join(AXES)}")
 
@@ -91,17 +97,16 @@ def normalise(raw: Raw, options: Options) -> Motion:
     times = motion.times - motion.times[0]
     if options.rate and abs(options.rate / motion.rate - 1) > 1e-9:
         times = times * motion.rate / options.rate
-    motion = replace(
-        Motion.of(times, motion.positions, motion.confidence, motion.rotations, motion.fingers), notes=motion.notes
-    )
+    checked = Motion.of(times, motion.positions, motion.confidence, motion.rotations, motion.fingers, motion.doubt)
+    motion = checked.noting(*motion.notes)
     if not np.isfinite(motion.positions).any():
         raise EightcountError("no joint is ever seen")
-    motion = derive_joints(motion)
+    motion = derive_joints(with_crown_renamed(motion))
     # The decisions need only a few hundred frames, and the whole motion is then moved once.
     sample = motion[series.spread(len(motion), 400)]
     notes = [f"{len(motion)} frames at {motion.rate:.5g} Hz"]
 
-    if _left_handed(sample.positions):
+    if motion.doubt is None and _left_handed(sample.positions):
         motion, sample = _reflected(motion), _reflected(sample)
         notes.append("left-handed axes")
     scale, word = (
@@ -175,7 +180,7 @@ def floor_height(motion: Motion) -> float:
         heights = motion.positions[..., 2]
     if np.isnan(heights[:, sk.ANKLES]).all():
         return series.median(heights[:, sk.PELVIS] - size * sk.REST[sk.PELVIS, 2], 0.0)
-    lowest = np.fmin.reduce(heights - size * _CLEARANCE, axis=1)
+    lowest = np.fmin.reduce(heights - size * CLEARANCE, axis=1)
     return series.low_level(lowest, 0.06 * size)
 
 

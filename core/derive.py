@@ -7,6 +7,7 @@ import numpy as np
 from . import quat, series
 from . import skeleton as sk
 from .motion import Motion
+from .vec import dot, length, unit
 
 # Each missing joint lies this share of the way from the middle of one set of joints to another's.
 _BETWEEN = (
@@ -19,6 +20,7 @@ _BETWEEN = (
     (sk.CLAVICLES[0], sk.SHOULDERS, sk.SHOULDERS[:1], 0.15),
     (sk.CLAVICLES[1], sk.SHOULDERS, sk.SHOULDERS[1:], 0.15),
 )
+_UP_TO_CROWN = 0.47
 
 
 def derive_joints(motion: Motion) -> Motion:
@@ -30,6 +32,20 @@ def derive_joints(motion: Motion) -> Motion:
             positions[:, joint] = a + share * (b - a)
             confidence[:, joint] = confidence[:, [*start, *end]].min(1)
     return replace(motion, positions=positions, confidence=confidence)
+
+
+def with_crown_renamed(motion: Motion) -> Motion:
+    """Pose models call the top of the head "head". Ours is where the head turns, which is below the nose."""
+    p = motion.positions
+    shoulders = sk.centre(p, sk.SHOULDERS)
+    above = dot(p[:, sk.HEAD] - p[:, sk.NOSE], unit(p[:, sk.HEAD] - shoulders))
+    trunk = series.median(length(shoulders - sk.centre(p, sk.HIPS)))
+    if np.isfinite(p[:, sk.HEAD_TOP]).any() or not series.median(above) > 0.15 * trunk:
+        return motion
+    p, confidence = p.copy(), motion.confidence.copy()
+    p[:, sk.HEAD_TOP], confidence[:, sk.HEAD_TOP] = p[:, sk.HEAD], confidence[:, sk.HEAD]
+    p[:, sk.HEAD] = shoulders + _UP_TO_CROWN * (p[:, sk.HEAD] - shoulders)
+    return replace(motion, positions=p, confidence=confidence)
 
 
 def derive_landmarks(motion: Motion, size: float | None = None) -> Motion:

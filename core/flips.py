@@ -69,7 +69,7 @@ class Unflipper:
             p, confidence = p[_FROM_HIPS], confidence[_FROM_HIPS]
         if self._shins.choose(time, np.array([p[_SHINS], p[sk.OPPOSITE[_SHINS]]]) - pelvis):
             p, confidence = p[_FROM_KNEES], confidence[_FROM_KNEES]
-        return body if p is given else Motion(body.times, p[None], confidence[None])
+        return body if p is given else Motion(body.times, p[None], confidence[None], doubt=body.doubt)
 
 
 def unflipped(motion: Motion) -> Motion:

@@ -33,6 +33,9 @@ class Motion:
     """`(frames, 2 hands, 5 fingers, 3 bones, 3)`: directions in the frame of the hand."""
     notes: tuple[str, ...] = ()
     """What was decided while reading it."""
+    doubt: Array | None = None
+    """`(frames, JOINTS, 3)`, from a single camera: its line of sight, as long as the radians by which the bone that
+    ends at the joint is likely to be tilted wrongly along it."""
 
     @classmethod
     def of(
@@ -42,6 +45,7 @@ class Motion:
         confidence: Array | None = None,
         rotations: Array | None = None,
         fingers: Array | None = None,
+        doubt: Array | None = None,
     ) -> Self:
         """Check raw arrays on their way in. Joints without a position get no confidence."""
         times = np.asarray(times, float)
@@ -58,6 +62,7 @@ class Motion:
             known * (1.0 if confidence is None else np.nan_to_num(confidence)),
             rotations,
             fingers,
+            doubt=None if doubt is None else np.where(np.abs(doubt) < 10, doubt, 0),
         )
 
     def __len__(self) -> int:
@@ -71,6 +76,7 @@ class Motion:
             confidence=self.confidence[frames],
             rotations=None if self.rotations is None else self.rotations[frames],
             fingers=None if self.fingers is None else self.fingers[frames],
+            doubt=None if self.doubt is None else self.doubt[frames],
         )
 
     @property
@@ -122,6 +128,9 @@ class Motion:
             fingers=None
             if a.fingers is None or b.fingers is None
             else unit(a.fingers + (b.fingers - a.fingers) * share[:, None, None, None, None]),
+            doubt=None
+            if a.doubt is None or b.doubt is None
+            else np.where(share[:, None, None] < 0.5, a.doubt, b.doubt),
         )
 
     def resampled(self, rate: float) -> Self:
@@ -135,6 +144,7 @@ class Motion:
             positions=(self.positions.reshape(-1, 3) @ (scale * quat.to_matrix(turn).T)).reshape(self.positions.shape)
             + np.asarray(shift),
             rotations=None if self.rotations is None else quat.multiply(turn, self.rotations),
+            doubt=None if self.doubt is None else self.doubt @ quat.to_matrix(turn).T,
         )
 
     def mirrored(self) -> Self:
@@ -146,6 +156,7 @@ class Motion:
             confidence=self.confidence[:, sk.OPPOSITE],
             rotations=None if self.rotations is None else self.rotations[:, segments] * (1, 1, -1, -1),
             fingers=None if self.fingers is None else self.fingers[:, ::-1] * sk.MIRROR,
+            doubt=None if self.doubt is None else self.doubt[:, sk.OPPOSITE] * sk.MIRROR,
         )
 
     def noting(self, *notes: str) -> Self:

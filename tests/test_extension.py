@@ -4,6 +4,7 @@ import importlib.util
 import os
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -51,3 +52,17 @@ def test_it_installs_on_both_pythons_and_starts_its_own_bridge(extension, tmp_pa
     )
     assert "RESULT playing [(3, 11), (3, 13)]" in done.stdout, done.stderr
     assert not list(tmp_path.glob("extensions/user_default/eightcount/bridge/__pycache__"))
+
+
+def test_it_carries_the_pose_model_and_every_data_file(extension):
+    with zipfile.ZipFile(extension) as archive:
+        names, manifest = set(archive.namelist()), archive.read("blender_manifest.toml")
+    data = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["package-data"]
+    files = {
+        path.relative_to(ROOT).as_posix()
+        for package, patterns in data.items()
+        for pattern in patterns
+        for path in ROOT.joinpath(*package.split(".")[1:]).glob(pattern)
+    }
+    assert {"vision/blazepose/pose_landmark_full.tflite", "vision/lifting.npz"} <= files <= names
+    assert b"permissions.camera" in manifest

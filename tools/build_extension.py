@@ -11,8 +11,8 @@ import tomllib
 import zipfile
 from pathlib import Path
 
-from eightcount.core.errors import EightcountError
-from eightcount.vision import weights
+from eightcount.core.errors import EightcountError  # pyright: ignore[reportMissingImports]
+from eightcount.vision import weights  # pyright: ignore[reportMissingImports]
 
 ROOT = Path(__file__).resolve().parents[1]
 PACKAGES = ("addon", "bridge", "core", "models", "sample_scenes", "vision")
@@ -110,7 +110,7 @@ def build(target: str, output: Path) -> Path:
                 *(file for package in PACKAGES for file in sorted((ROOT / package).rglob("*.py"))),
             ]:
                 archive.write(source, source.relative_to(ROOT))
-            for model in weights.fetch() if camera else ():
+            for model in weights.fetch(weights.folder()) if camera else ():
                 archive.write(model, f"vision/{weights.FOLDER.name}/{model.name}")
             for wheel in wheels:
                 archive.write(wheel, f"wheels/{wheel.name}", zipfile.ZIP_STORED)

@@ -22,9 +22,13 @@ _HASHES = {
 _PACKAGE = ("mediapipe==0.10.21", "--platform=manylinux_2_28_x86_64", "--python-version=3.11")
 
 
+def folder() -> Path:
+    return Path(os.environ.get(CHOSEN_FOLDER) or FOLDER)
+
+
 def load(name: str) -> bytes:
     chosen = os.environ.get(CHOSEN_FOLDER)
-    path = Path(chosen or FOLDER) / name
+    path = folder() / name
     if not path.is_file():
         raise EightcountError(
             f"the pose model {name} is not in {path.parent}: "
@@ -35,9 +39,9 @@ def load(name: str) -> bytes:
         return _checked(name, path.read_bytes())
 
 
-def fetch(folder: Path = FOLDER) -> list[Path]:
+def fetch(into: Path) -> list[Path]:
     """Download, through pip, whatever the folder lacks."""
-    paths = [folder / name for name in _HASHES]
+    paths = [into / name for name in _HASHES]
     if missing := [path for path in paths if not (path.is_file() and _is_genuine(path.name, path.read_bytes()))]:
         with tempfile.TemporaryDirectory() as downloads:
             pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"]

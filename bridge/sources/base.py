@@ -28,6 +28,8 @@ class Sighting:
     """A frame of each person, by the sensor's id: in metres, Z about up, a camera looking along Y."""
     up: Array | None = None
     """Against gravity, where the sensor feels it."""
+    height: float | None = None
+    """Of the sensor, where it has already stood the bodies on a floor at zero."""
 
 
 class Source(ABC):

@@ -1,10 +1,6 @@
-"""The Azure Kinect, live or from its own recordings. Its calls block, so it has a thread."""
+"""The Azure Kinect, live or from its own recordings."""
 
 import contextlib
-import queue
-import socket
-import threading
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +10,8 @@ from ...core.errors import EightcountError
 from ...core.files import check_readable
 from ...core.formats.trackers import azure
 from ..placement import View
-from ..transport import Stretch
-from .base import Sighting, Source
+from .base import Sighting
+from .threaded import Threaded
 
 try:
     from . import k4a
@@ -30,7 +26,7 @@ _TO_ROOM = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 _RETRY, _SILENCE = 0.5, 2.0
 
 
-class Kinect(Source):
+class Kinect(Threaded):
     name, jitter = "Azure Kinect", 0.01
     # The narrow field of view, unbinned.
     view = View(75, 0.5, 3.86)
@@ -42,31 +38,7 @@ class Kinect(Source):
             # Tracking may be slower than the recording, which then waits for it.
             self.patience = np.inf
         k4a.load_libraries(sensor_library, tracker_library, recording is not None)
-        self._recording, self._fault = recording, ""
-        self._sightings: queue.SimpleQueue[Sighting] = queue.SimpleQueue()
-        self.waitable, self._bell = socket.socketpair()
-        self.waitable.setblocking(False)
-        self._closing, self._thread = threading.Event(), threading.Thread(target=self._run, daemon=True)
-
-    def start(self, clock: Callable[[], float]) -> None:
-        super().start(clock)
-        self._thread.start()
-
-    def read(self, now: float, playback: Stretch) -> Iterator[Sighting]:
-        with contextlib.suppress(BlockingIOError):
-            self.waitable.recv(4096)
-        for _ in range(self._sightings.qsize()):
-            yield self._sightings.get()
-
-    def fault(self, now: float) -> str:
-        return self._fault
-
-    def close(self) -> None:
-        self._closing.set()
-        if self._thread.is_alive():
-            self._thread.join(2)
-        self._bell.close()
-        super().close()
+        self._recording = recording
 
     def _run(self) -> None:
         while not self._closing.is_set():
@@ -109,5 +81,4 @@ class Kinect(Source):
                 name: azure(np.zeros(1), points[i : i + 1], bodies.levels[i : i + 1])
                 for i, name in enumerate(bodies.ids)
             }
-            self._sightings.put(Sighting(time, found, None if bodies.up is None else bodies.up @ _TO_ROOM))
-            self._bell.send(b".")
+            self._hand_over(Sighting(time, found, None if bodies.up is None else bodies.up @ _TO_ROOM))

@@ -39,7 +39,7 @@ class Tracker:
             body = replace(sighting.bodies[name], times=np.array([sighting.time]))
             if self._source.live:
                 body = derive_landmarks(derive_joints(body), self.survey.size)
-            self.survey.add(body, sighting.up, dancing)
+            self.survey.add(body, sighting.up, dancing, sighting.height)
             measured = self._unflipper.repair(self.survey.levelled(body))
         shown = measured
         if self._source.jitter:

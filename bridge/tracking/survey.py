@@ -26,8 +26,10 @@ class Survey:
         self.floor, self.size = 0.0, 1.0
         self.lengths = np.full(len(sk.JOINTS), np.nan)
 
-    def add(self, body: Motion, up: Array | None, dancing: bool) -> None:
-        """`up` is by the sensor's own sense of gravity, if it has one."""
+    def add(self, body: Motion, up: Array | None, dancing: bool, height: float | None = None) -> None:
+        """`up` and `height` are the sensor's own word, as in a `Sighting`."""
+        if height is not None:
+            self.floor, self._live, self._camera = -height, False, False
         frames = self._frames
         if up is not None and (self._up is None or angle(up, self._up) > _KNOCKED):
             self._up = up
@@ -56,4 +58,4 @@ class Survey:
             self.floor = floor if self._camera or abs(floor) > 0.12 else 0.0
 
     def levelled(self, body: Motion) -> Motion:
-        return body.moved(self._turn, -self.floor * Z) if self._camera or self.floor else body
+        return body.moved(self._turn, -self.floor * Z) if self._camera or (self._live and self.floor) else body

@@ -17,14 +17,24 @@ _READERS = {".bvh": "bvh", ".csv": "table", ".tsv": "table", ".amc": "amc", ".c3
 _WRITERS = {".csv": "table", ".bvh": "bvh_writer"}
 BLENDER_SUFFIXES = (".fbx", ".glb", ".gltf", ".vrm", ".blend")
 """Formats that only Blender reads; its reader is passed in as `blender`."""
-SUFFIXES = (*_READERS, routine_file.SUFFIX, take_file.SUFFIX, *BLENDER_SUFFIXES)
+VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".3gp", ".mts", ".mpg", ".wmv")
+CAMERA_SUFFIXES = (*VIDEO_SUFFIXES, ".json")
+"""Videos and OpenPose's output, which `eightcount.vision` reads."""
+SUFFIXES = (*_READERS, routine_file.SUFFIX, take_file.SUFFIX, *BLENDER_SUFFIXES, *CAMERA_SUFFIXES)
 _DEFAULTS = Options()
+
+
+def is_from_camera(path: Path) -> bool:
+    """A video, or OpenPose's output as a file or a folder."""
+    return path.suffix.lower() in CAMERA_SUFFIXES or (path.is_dir() and any(path.glob("*.[jJ][sS][oO][nN]")))
 
 
 def read_routine(path: Path | str, options: Options = _DEFAULTS, blender: Reader | None = None) -> Routine:
     """Read any supported file. A bare motion is a routine with no moves, named after its file."""
     path = Path(path)
     suffix = path.suffix.lower()
+    if is_from_camera(path):
+        raise EightcountError(f"{path}: videos and OpenPose's output are read by eightcount.vision.read")
     check_readable(path)
     with naming(path):
         if suffix == routine_file.SUFFIX:

@@ -23,7 +23,7 @@ MOST_MOVES, MOST_PAGES = 5000, 100
 _MEDIA = ("music", "video", "avatar")
 # What version 1 did without.
 _LATER = {"music_start": 0, "bar": 8, "tempo_changes": [], "video_start": 0, "identity": "", "revision": 1}
-_ARRAYS = ("times", "positions", "confidence", "rotations", "fingers")
+_ARRAYS = ("times", "positions", "confidence", "rotations", "fingers", "doubt")
 
 
 def write(routine: Routine, path: Path | BinaryIO) -> None:
@@ -91,13 +91,14 @@ def read(path: Path | BinaryIO) -> Routine:
                 if f"{name}.npy" in archive.namelist()
             }
         frames = len(arrays["times"])
-        rotations, fingers = arrays.get("rotations"), arrays.get("fingers")
+        rotations, fingers, doubt = map(arrays.get, ("rotations", "fingers", "doubt"))
         motion = Motion.of(
             arrays["times"].reshape(frames),
             by_name(arrays["positions"].reshape(frames, -1, 3), header["joints"], sk.JOINTS),
             by_name(arrays["confidence"].reshape(frames, -1), header["joints"], sk.JOINTS),
             None if rotations is None else by_name(rotations.reshape(frames, -1, 4), header["segments"], sk.SEGMENTS),
             None if fingers is None else fingers.reshape(frames, 2, 5, 3, 3),
+            None if doubt is None else by_name(doubt.reshape(frames, -1, 3), header["joints"], sk.JOINTS),
         )
         return Routine(
             name=words(header["name"]),

@@ -19,14 +19,14 @@ from ..routine import Routine
 from ..scoring import Clock, Settings
 from ..scoring.points import GRADES
 from ..take import Marks, Playback, Take, playback_of
-from ..vec import Array, zeroed
+from ..vec import Array, length, unit, zeroed
 from .routine_file import by_name, number, packed, unpacked, words
 
 SUFFIX = ".take"
-VERSION = 1
+VERSION = 2
 
 
-def _layout(joints: int, segments: int) -> np.dtype:
+def _layout(joints: int, segments: int, version: int = VERSION) -> np.dtype:
     return np.dtype(
         [
             ("time", "<f8"),
@@ -34,6 +34,7 @@ def _layout(joints: int, segments: int) -> np.dtype:
             ("residuals", "<f2", (joints, 3)),
             ("confidence", "<f2", (joints,)),
             ("rotations", "<f2", (segments, 4)),
+            *([("sight", "<f2", (3,)), ("doubt", "<f2", (joints,))] if version > 1 else []),
             ("mark", "u1"),
         ]
     )
@@ -59,10 +60,12 @@ def record(time: float, shown: Motion, measured: Motion) -> bytes:
 
 
 def _records(times: Array, shown: Motion, measured: Motion) -> bytes:
-    out = np.empty(len(times), _RECORD)
+    out = np.zeros(len(times), _RECORD)
     out["time"], out["positions"], out["confidence"], out["mark"] = times, shown.positions, shown.confidence, _MARK
     out["residuals"] = zeroed(measured.positions - shown.positions)
     out["rotations"] = np.nan if shown.rotations is None else shown.rotations
+    if measured.doubt is not None:
+        out["sight"], out["doubt"] = unit(measured.doubt.sum(1)), length(measured.doubt)
     return out.tobytes()
 
 
@@ -102,7 +105,7 @@ def decode(data: bytes, name: str) -> Take:
             raise EightcountError("the take was saved by a newer Eightcount; update to open it")
         joints, segments, playback = content["joints"], content["segments"], _playback(content["playback"])
         learner, date = words(content.get("learner", "")), words(content.get("date", ""))
-        layout, marks = _layout(len(joints), len(segments)), _marks(content.get("marks", {}))
+        layout, marks = _layout(len(joints), len(segments), content["version"]), _marks(content.get("marks", {}))
         records = np.frombuffer(data, layout, (len(data) - start) // layout.itemsize, start)
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError, OverflowError) as error:
         raise EightcountError(f"this is not a take, or its beginning is damaged or cut off ({error})") from error
@@ -116,10 +119,15 @@ def decode(data: bytes, name: str) -> Take:
     confidence = by_name(records["confidence"], joints, sk.JOINTS)
     rotations = by_name(records["rotations"], segments, sk.SEGMENTS)
     rotations /= np.linalg.norm(rotations, axis=-1, keepdims=True) + 1e-12
+    doubt = None
+    if content["version"] > 1 and records["doubt"].any():
+        doubt = by_name(records["doubt"], joints, sk.JOINTS)[..., None] * records["sight"][:, None]
     return Take(
         name,
-        Motion.of(times, positions, confidence, rotations),
-        measured=Motion.of(times, positions + by_name(records["residuals"], joints, sk.JOINTS), confidence),
+        Motion.of(times, positions, confidence, rotations, doubt=doubt),
+        measured=Motion.of(
+            times, positions + by_name(records["residuals"], joints, sk.JOINTS), confidence, doubt=doubt
+        ),
         playback=playback,
         lead=-float(records["time"][0]),
         learner=learner,

@@ -63,6 +63,8 @@ _WORDS = {
     "wrist": (("bend your {side} wrist {amount} more", "lengthen through your {side} wrist, {amount}"),),
     "ankle": (("flex your {side} foot {amount} more", "point your {side} foot {amount} more"),),
 }
+_GLITCH = 0.5
+"""Seconds for which a pose model may well have a limb in the wrong place."""
 _PLURALS = {"arm": "arms", "leg": "legs", "elbow": "elbows", "knee": "knees", "wrist": "wrists", "foot": "feet"}
 
 
@@ -78,6 +80,7 @@ class Evidence:
     doubt: Array
     leniency: Array
     """`(frames,)`."""
+    one_camera: bool = False
 
 
 @dataclass(frozen=True)
@@ -164,7 +167,7 @@ def _joint_note(evidence: Evidence, move: Move, span: slice, joint: int, costs: 
     if not len(runs):
         return None
     start, stop = span.start + max(runs, key=lambda run: costs[span, joint][run[0] : run[1]].sum())
-    if stop - start < min(_SHORTEST * RATE, len(errors)):
+    if stop - start < min((_GLITCH if evidence.one_camera else _SHORTEST) * RATE, len(errors)):
         return None
     part, teacher, side = PARTS[joint], evidence.teacher[start:stop], int(JUDGED[joint].startswith("right"))
     numbers = _spoken(teacher, evidence.corrections[start:stop, joint], joint)
@@ -176,7 +179,9 @@ def _joint_note(evidence: Evidence, move: Move, span: slice, joint: int, costs: 
     if JUDGED[joint] in evidence.settings.limits:
         # Rounding up would ask for more than the limit.
         degrees -= degrees % 5
-    if abs(usual[which]) < max(1.5 * joints.FREE[joint], 2.5 * evidence.doubt[joint]):
+    # A pose model's mistakes come and go, so the longer a fault lasts the less of it can be one of them.
+    lasting = np.sqrt(max(np.ptp(runs, axis=1).sum() / RATE / _GLITCH, 1)) if evidence.one_camera else 1
+    if abs(usual[which]) < max(1.5 * joints.FREE[joint], 2.5 * evidence.doubt[joint] / lasting):
         return None
     everywhere = series.spread(len(costs), 100)
     elsewhere = _spoken(evidence.teacher[everywhere], evidence.corrections[everywhere, joint], joint)[:, which]

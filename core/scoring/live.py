@@ -9,7 +9,7 @@ from .. import series
 from ..motion import SEEN, Motion
 from ..routine import Routine
 from ..vec import Array, dot, length, zeroed
-from . import faults, points, sensor
+from . import depth, faults, points, sensor
 from .align import MOST_LATE
 from .allowances import allow
 from .joints import JUDGED
@@ -59,6 +59,8 @@ class LiveScorer:
         teacher = track_of(routine.motion)
         self._teacher = teacher.mirrored() if self.mirrored else teacher
         self._standard = standard_of(routine, self._teacher, self.mirrored, settings.excluded)
+        self._taught = depth.doubts_of(routine.motion, np.arange(len(teacher)), self.mirrored)
+        self._unsure: Array | None = None
         self._shapes, self._build = shapes(self._teacher), build_of(routine.motion)
         # For each frame of the routine: the share earned, if the learner was moving along, and the evidence of that.
         self._earned = np.c_[np.where(self._standard.scored, 0.0, np.nan), np.zeros((len(teacher), 2))]
@@ -69,7 +71,7 @@ class LiveScorer:
         self._times: deque[float] = deque(maxlen=3)
         self._soles: deque[float] = deque(maxlen=JUMP_FRAMES + 1)
         self._recent: deque[tuple[Track, Track]] = deque(maxlen=_SPAN + 1)
-        self._history: list[tuple[Track, Track, Array, Array]] = []
+        self._history: list[tuple[Track, Track, Array, Array, int, Array | None]] = []
         self._lengths = np.full((1, 8), np.nan)
         self._doubt = self._teacher_doubt = sensor.doubt_of(routine.motion, self._teacher)
         self._stride, self._size, self._unsettled = 1, 1.0, False
@@ -92,8 +94,9 @@ class LiveScorer:
         shares, terms = np.split(self._earned[: self._frame + 1], [1], axis=1)
         return 100 * shares[:, 0] * points.following_throughout(terms, np.isfinite(shares[:, 0]))
 
-    def add(self, time: float, positions: Array, confidence: Array) -> Instant:
+    def add(self, time: float, positions: Array, confidence: Array, doubt: Array | None = None) -> Instant:
         """Take one frame of `(JOINTS, 3)` positions. Frames within a thirtieth of a second share a result."""
+        self._unsure = self._unsure if doubt is None else doubt[None, depth.TIPS]
         self._raw.append(np.where(confidence[:, None] >= SEEN, positions, np.nan))
         # Steadying looks one frame either way, so the frame that is scored is the one before this.
         self._times.append(time)
@@ -123,10 +126,10 @@ class LiveScorer:
         teacher = self._teacher.between(matched)
         if not self._standard.scored[round(matched)]:
             return NOTHING, (np.nan, 0, 0)
-        self._calibrate(teacher, able, body)
+        self._calibrate(teacher, able, body, round(matched))
         teacher, learner = allow(teacher, own.turned(self.turn), settings)
 
-        readings = faults.corrections(teacher, learner) - self._bias
+        readings = self._corrections(teacher, learner, [round(matched)], self._unsure) - self._bias
         self._readings = np.where(np.abs(readings) > faults.UNMISTAKABLE, readings, _eased(self._readings, readings))
         weights = self._standard.weights[round(matched)]
         errors = np.where(
@@ -158,6 +161,12 @@ class LiveScorer:
         following = points.following_share(self._terms, self._all_terms / (self._steps + _TRUST))
         return Instant(100 * float(share * following), seconds, errors), (float(share), *terms)
 
+    def _corrections(self, teacher: Track, learner: Track, frames: list[int], unsure: Array | None) -> Array:
+        taught = None if self._taught is None else self._taught[frames]
+        return faults.corrections(
+            *depth.excuse(teacher, learner, taught, None if unsure is None else unsure @ self.turn.T)
+        )
+
     def _lateness(self, frame: int, learner: Track) -> float:
         """Frames behind the teacher: the shift at which the last half second or so has fitted best."""
         misses = self._shapes.take(frame - _OFFSETS, axis=0, mode="clip") - shapes(learner)
@@ -170,11 +179,11 @@ class LiveScorer:
         before, at, after = costs[best - 1 : best + 2]
         return float(_OFFSETS[best] + min(max((before - after) / max(2 * (before - 2 * at + after), 1e-9), -1), 1))
 
-    def _calibrate(self, teacher: Track, learner: Track, body: Array) -> None:
+    def _calibrate(self, teacher: Track, learner: Track, body: Array, frame: int) -> None:
         """Keep an even sample of the take so far, and settle the room and the build from it, ever more rarely."""
         self._lengths = _eased(self._lengths, sensor.limb_lengths(body))
         if self._steps % self._stride == 0:
-            self._history.append((teacher, learner, body, self._lengths))
+            self._history.append((teacher, learner, body, self._lengths, frame, self._unsure))
             if len(self._history) == _KEPT:
                 self._history, self._stride = self._history[::2], 2 * self._stride
         self._steps += 1
@@ -187,8 +196,10 @@ class LiveScorer:
         if not self._unsettled:
             return
         self._unsettled = False
-        teachers, learners, bodies, lengths = zip(*self._history)
-        self._doubt = np.hypot(self._teacher_doubt, sensor.wander(np.concatenate(lengths)))
+        teachers, learners, bodies, lengths, frames, doubts = zip(*self._history)
+        unsure = None if any(doubt is None for doubt in doubts) else np.concatenate(doubts)
+        own = sensor.wander(np.concatenate(lengths)) if self._unsure is None else sensor.ONE_CAMERA
+        self._doubt = np.hypot(self._teacher_doubt, own)
         seen = Motion.of(np.arange(len(bodies)), np.concatenate(bodies))
         size = float(np.nan_to_num(seen.size(), nan=1.0))
         # Heights and places already noted were in the old size.
@@ -200,5 +211,5 @@ class LiveScorer:
         before, self.turn = self.turn, room_turn(*pair)
         for i, (shown, danced) in enumerate(list(self._recent)):
             self._recent[i] = shown, danced.turned(self.turn @ before.T)
-        readings = faults.corrections(*allow(pair[0], pair[1].turned(self.turn), self._settings))
+        readings = self._corrections(*allow(pair[0], pair[1].turned(self.turn), self._settings), list(frames), unsure)
         self._bias = faults.skeleton_bias(readings, self._build, build_of(seen))

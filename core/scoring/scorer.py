@@ -8,7 +8,7 @@ from .. import series
 from ..motion import Motion
 from ..routine import Move, Routine
 from ..vec import Array, length
-from . import advice, faults, joints, points, quality, sensor
+from . import advice, depth, faults, joints, points, quality, sensor
 from .align import align
 from .allowances import allow
 from .joints import JUDGED
@@ -34,14 +34,17 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
         teacher = teacher.mirrored()
     standard = standard_of(routine, teacher, alignment.mirrored, settings.excluded)
     danced = np.isfinite(alignment.frames)
-    learner = whole_take.at(np.nan_to_num(series.fill(alignment.frames)))
+    learner = whole_take.at(matching := np.nan_to_num(series.fill(alignment.frames)))
     judged = danced & standard.scored
     learner = replace(learner, directions=np.where(judged[:, None, None], learner.directions, np.nan))
     turn = room_turn(teacher, learner.without(settings.excluded))
     doubt = np.hypot(sensor.doubt_of(routine.motion, teacher), sensor.doubt_of(take, whole_take))
     teacher, learner = allow(teacher, learner.turned(turn), settings)
 
-    corrections = sensor.beyond_doubt(_corrections(teacher, learner, build_of(routine.motion), build_of(take)), doubt)
+    taught = depth.doubts_of(routine.motion, np.arange(len(teacher)), alignment.mirrored)
+    unsure = depth.doubts_of(take, matching)
+    compared = depth.excuse(teacher, learner, taught, None if unsure is None else unsure @ turn.T)
+    corrections = sensor.beyond_doubt(_corrections(*compared, build_of(routine.motion), build_of(take)), doubt)
     errors = np.where(standard.weights > 0, length(corrections), np.nan)
     leniency = settings.leniency * standard.tolerance
     pose = points.pose_share(errors, standard.weights, leniency[:, None])
@@ -70,8 +73,9 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
     whole = _sum_up(routine, Move(routine.name, 0, np.inf), line, standard, asked, alignment.speed)
     moves = tuple(_sum_up(routine, move, line, standard, asked, alignment.speed) for move in routine.passages())
     means = {name: rounded(mean) for name, mean in zip(JUDGED, series.average(errors))}
+    filmed = taught is not None or unsure is not None
     evidence = advice.Evidence(
-        routine, teacher, line, corrections, standard.weights, following * danced, settings, doubt, leniency
+        routine, teacher, line, corrections, standard.weights, following * danced, settings, doubt, leniency, filmed
     )
     graded = whole.total is not None
     steady = whole_take.at(np.nan_to_num(series.fill(alignment.expected)).round()).without(settings.excluded)

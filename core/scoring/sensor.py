@@ -17,8 +17,18 @@ _LEGS = np.array([0, 0, 1, 1])
 _SPANS = length(spans_of(sk.REST[None]))[0]
 
 
+def _degrees(metres: float | np.floating) -> Array:
+    return np.degrees(np.minimum(_POINTS * metres / _SPANS, 0.35))
+
+
+ONE_CAMERA = _degrees(0.015)
+"""A pose model's bones have fixed lengths, which tell nothing; its joints stray about this far in the picture."""
+
+
 def doubt_of(motion: Motion, track: Track) -> Array:
     """`(JUDGED,)` degrees of error that this recording would show for a perfect dancer."""
+    if motion.doubt is not None:
+        return ONE_CAMERA
     lengths = series.smooth_seen(limb_lengths(motion.seen), STEADYING * motion.rate)
     return np.maximum(wander(lengths[series.spread(len(lengths), 200)]), _shake(track))
 
@@ -33,8 +43,7 @@ def wander(lengths: Array) -> Array:
     usual = np.maximum(series.medians(lengths), 1e-9)
     strays = 1.48 * series.medians(np.abs(lengths / usual - 1)) * _LENGTHS
     # The steadier bones tell of the sensor; the others also of poses that it finds hard, which may be the fault.
-    metres = np.nanquantile(strays, 0.25) if np.isfinite(strays).any() else 0.0
-    return np.degrees(np.minimum(_POINTS * metres / _SPANS, 0.35))
+    return _degrees(np.nanquantile(strays, 0.25) if np.isfinite(strays).any() else 0.0)
 
 
 def _shake(track: Track) -> Array:

@@ -1,0 +1,41 @@
+"""Not blaming a dancer for what one camera cannot tell: how far each limb points towards it or away.
+
+The dancer's motion is settled before it comes here, and stays as it is. Only the difference from the other dancer's is
+discounted, along the line of sight alone, and by no more than the doubt that came with the motion.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .. import skeleton as sk
+from ..motion import Motion
+from ..vec import Array, dot, length, reject, unit, zeroed
+from .track import RATE, Track
+
+TIPS = np.r_[sk.HIPS[0], sk.CHEST, sk.SHOULDERS[0], sk.HEAD, sk.NOSE, sk.MIDDLE, sk.LOWER, sk.HANDS, sk.TOES]
+"""The joint that carries the doubt of each of a track's directions."""
+_BENEFIT = 2.0
+"""A doubt is a mean error, and most errors are less than twice that."""
+
+
+def doubts_of(motion: Motion, frames: Array, mirrored: bool = False) -> Array | None:
+    """`(len(frames), JUDGED, 3)` at these frames of the motion's track."""
+    if motion.doubt is None:
+        return None
+    nearest = np.interp(motion.times[0] + frames / RATE, motion.times, np.arange(len(motion))).round().astype(int)
+    return (motion[nearest].mirrored() if mirrored else motion[nearest]).doubt[:, TIPS]  # pyright: ignore[reportOptionalSubscript]
+
+
+def excuse(teacher: Track, learner: Track, taught: Array | None, danced: Array | None) -> tuple[Track, Track]:
+    """Matching frames in one room, to take the difference of, with each one's doubts in that room too."""
+    if danced is not None:
+        learner = _tilted(learner, teacher, danced)
+    return teacher if taught is None else _tilted(teacher, learner, taught), learner
+
+
+def _tilted(track: Track, other: Track, doubts: Array) -> Track:
+    sight, most = unit(doubts), _BENEFIT * length(doubts)
+    own, theirs = (np.arcsin(dot(directions, sight).clip(-1, 1)) for directions in (track.directions, other.directions))
+    tilt = (own + zeroed(theirs - own).clip(-most, most))[..., None]
+    return replace(track, directions=unit(reject(track.directions, sight)) * np.cos(tilt) + sight * np.sin(tilt))

@@ -1,0 +1,138 @@
+"""What one camera cannot tell does not count, and what it can tell does."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from eightcount import vision
+from eightcount.core import formats, quat, vec
+from eightcount.core import skeleton as sk
+from eightcount.core.conventions import Options
+from eightcount.core.errors import EightcountError
+from eightcount.core.formats import routine_file, take_file
+from eightcount.core.routine import Routine
+from eightcount.core.scoring import LiveScorer, score
+from eightcount.core.simulate import in_room, retimed
+from eightcount.vision.keypoints import Sightings
+from eightcount.vision.sides import unswapped
+from scenes import keypoints, passage, shot, write_openpose
+from support import command, dance, recording
+
+ARM = [sk.INDEX[f"left_{part}"] for part in ("elbow", "wrist", "hand", "thumb")]
+
+
+def doubted(motion, degrees=12):
+    """By a camera in front."""
+    return replace(motion, rotations=None, doubt=np.broadcast_to(np.radians(degrees) * vec.Y, motion.positions.shape))
+
+
+def with_arm_turned(axis, degrees):
+    p, shoulder = passage().positions.copy(), passage().positions[:, sk.SHOULDERS[:1]]
+    p[:, ARM] = shoulder + quat.rotate(quat.about(axis, np.radians(degrees)), p[:, ARM] - shoulder)
+    return replace(passage(), positions=p, rotations=None)
+
+
+def towards_camera(degrees):
+    arm = passage().positions[:, ARM[1]] - passage().positions[:, sk.SHOULDERS[0]]
+    return with_arm_turned(vec.unit(vec.cross(vec.Y, arm))[:, None], degrees)
+
+
+def live_total(teacher, learner):
+    scorer = LiveScorer(Routine("", teacher))
+    for frame, time in enumerate(learner.times):
+        doubt = None if learner.doubt is None else learner.doubt[frame]
+        scorer.add(time, learner.positions[frame], learner.confidence[frame], doubt)
+    return scorer.total
+
+
+@settings(max_examples=8)
+@given(st.floats(-180, 180), st.booleans())
+def test_an_error_in_depth_is_excused_in_any_room_and_on_either_side(degrees, mirrored):
+    learner = doubted(towards_camera(20))
+    learner = in_room(learner.mirrored() if mirrored else learner, degrees)
+    joint = "right_shoulder" if mirrored else "left_shoulder"
+    assert score(passage(), replace(learner, doubt=None)).joints[joint] > 15
+    assert score(passage(), learner).joints[joint] < 5
+
+
+def test_an_error_in_the_picture_or_far_beyond_the_doubt_still_counts():
+    assert score(passage(), doubted(with_arm_turned(vec.Y, 30))).joints["left_shoulder"] > 22
+    assert score(passage(), doubted(towards_camera(60))).joints["left_shoulder"] > 25
+
+
+def test_a_teacher_who_was_filmed_is_doubted_too():
+    teacher = routine_file.unpacked(routine_file.packed(Routine("", doubted(towards_camera(20))))).motion
+    assert score(teacher, passage()).total > 97 > score(replace(teacher, doubt=None), passage()).total
+    assert live_total(teacher, passage()) > 95
+
+
+def test_the_doubt_reaches_the_live_score_and_a_saved_take():
+    learner = doubted(towards_camera(20))
+    assert live_total(passage(), learner) > live_total(passage(), replace(learner, doubt=None)) + 5
+    take = take_file.decode(take_file.encode(Routine("", passage()), Routine("", learner), ""), "")
+    assert score(passage(), take.measured).total == pytest.approx(score(passage(), learner).total, abs=0.3)
+
+
+def test_a_take_from_before_there_was_doubt_still_opens():
+    records = np.zeros(3, take_file._layout(len(sk.JOINTS), len(sk.SEGMENTS), 1))
+    records["time"], records["positions"], records["confidence"], records["mark"] = range(3), sk.REST, 1, 8
+    header = {"version": 1, "joints": sk.JOINTS, "segments": sk.SEGMENTS, "playback": None}
+    take = take_file.decode(json.dumps(header).encode() + b"\n" + records.tobytes(), "")
+    assert take.measured.doubt is None
+    assert take.measured.positions[2] == pytest.approx(sk.REST, abs=1e-6)
+
+
+def test_no_doubt_makes_standing_still_or_another_dance_pass():
+    for learner in (retimed(passage(), lambda t: 0 * t, 3.0), dance(12, 15)):
+        assert score(passage(), doubted(learner, 180)).total < 30
+
+
+def test_exchanges_of_left_and_right_are_undone_and_a_real_turn_is_not():
+    turning = passage().positions @ quat.to_matrix(quat.about(vec.Z, np.linspace(0, 7, 91))).swapaxes(1, 2)
+    pixels, legs = shot().pixels(turning), np.r_[sk.KNEES, sk.ANKLES, sk.TOES, sk.HEELS]
+    given = pixels.copy()
+    given[3:9], given[38:44, legs] = pixels[3:9, sk.OPPOSITE], pixels[38:44][:, sk.OPPOSITE[legs]]
+    assert unswapped(Sightings(passage().times, given, np.ones(given.shape[:2]))).pixels == pytest.approx(pixels)
+
+
+@pytest.mark.parametrize("layout", ["COCO-18", "BODY_25", "BODY_25B"])
+def test_one_cameras_openpose_is_scored_in_the_plane_of_the_picture(layout, tmp_path):
+    def seen(motion, name):
+        points = keypoints(motion.positions, layout)
+        folder = write_openpose(
+            tmp_path / name, *map(shot().pixels, (points, points[:1].repeat(91, 0) + 1.5 * vec.X + vec.Y))
+        )
+        return score(passage(), vision.read(folder, Options(rate=30)).motion)
+
+    assert seen(passage(), "copy").total > 93
+    errors = seen(with_arm_turned(vec.Y, -30), "fault").joints
+    assert max(errors, key=lambda joint: errors[joint] or 0) == "left_shoulder"
+
+
+def test_real_openpose_is_read_from_any_one_of_its_files(tmp_path):
+    folder = recording("multicam/pose2sim")
+    done = command(
+        "score", folder / "Balancing_for_IK.trc", folder / "pose/cam2_json/cam02.0050.json", "--rate", 60, "--json"
+    )
+    assert json.loads(done.stdout)[0]["total"] > 70
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ('{"people": [{"pose_keypoints_2d": [1, 2', "damaged or cut off"),
+        ('{"a": 1}', "not OpenPose"),
+        ('{"people": []}', "nobody is in view"),
+        ('[{"people": [{"pose_keypoints_2d": [1, 2, 1]}]}]', "1 points, which is none of"),
+    ],
+)
+def test_faulty_json_is_named(content, words, tmp_path):
+    (tmp_path / "a.json").write_text(content)
+    with pytest.raises(EightcountError, match=rf"a\.json: .*{words}"):
+        vision.read(tmp_path / "a.json")
+    with pytest.raises(EightcountError, match=r"eightcount\.vision"):
+        formats.read_motion(tmp_path / "a.json")

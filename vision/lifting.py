@@ -1,0 +1,71 @@
+"""From a flat figure to directions in space, by a small network that also says how unsure it is of each one's depth.
+
+It works in the axes of a camera that looks straight at the hips: right, down and away. It has learnt how bodies in
+general are built and stand, and knows nothing of any routine. benchmarks/camera_train.py makes it.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ..core.scoring.track import spans_of
+from ..core.vec import Array, length, unit, zeroed
+from .figure import LENGTHS, POINTS
+
+WEIGHTS = Path(__file__).with_name("lifting.npz")
+SPANS = len(LENGTHS)
+OUTPUTS = 4 * SPANS + 3
+_GAUGE = np.r_[1, 5:13]
+"""The trunk and limbs, whose lengths in the picture give its scale."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lifted:
+    directions: Array
+    """`(frames, SPANS, 3)`."""
+    doubts: Array
+    """`(frames, SPANS)`: the mean error to expect in depth, in radians."""
+    up: Array
+    """`(frames, 3)`: which way gravity seems to be from, going by how the body stands."""
+
+
+def features(plane: Array, trust: Array, depths: Array, up: Array, lengths: Array = LENGTHS) -> Array:
+    """The network's input, which begins with the spans as the picture shows them.
+
+    `plane` is `(frames, JOINTS, 2)`, `depths` are the pose model's for each unit span, and `up` is `(frames, 3)`.
+    Any of them may be NaN. `lengths` are the dancer's own, so that a short arm is not taken for one that points at us.
+    """
+    spans = spans_of(plane)
+    shares = length(spans[:, _GAUGE]) / lengths[_GAUGE]
+    known = np.isfinite(shares) * LENGTHS[_GAUGE]
+    scale = np.sqrt(np.nansum(known * shares**4, 1) / (known.sum(1) + 1e-9)) ** 0.5 + 1e-9
+    spans = (spans / (scale[:, None, None] * lengths[:, None])).clip(-2, 2)
+    flags = np.c_[np.isfinite(depths[:, :1]), np.isfinite(up[:, :1])]
+    parts = (spans, length(spans) - 0.8, np.isnan(spans[..., 0]), 1 - trust[:, POINTS], depths, 2 * up[:, ::2], flags)
+    return zeroed(np.concatenate([part.reshape(len(plane), -1) for part in parts], 1)).astype(np.float32)
+
+
+def lift(plane: Array, trust: Array, depths: Array, up: Array, lengths: Array) -> Lifted:
+    given, layers = features(plane, trust, depths, up, lengths), _layers()
+    out = np.concatenate([_network(given[start : start + 4096], layers) for start in range(0, len(given), 4096)])
+    directions = out[:, : 3 * SPANS].reshape(-1, SPANS, 3).astype(float)
+    directions[..., :2] += given[:, : 2 * SPANS].reshape(-1, SPANS, 2)
+    return Lifted(unit(directions), np.exp(out[:, 3 * SPANS : 4 * SPANS] - 2.0), unit(out[:, -3:] + (0, -1, 0)))
+
+
+def _network(given: Array, layers: list[Array]) -> Array:
+    def through(index: int, values: Array) -> Array:
+        return values @ layers[index][:-1] + layers[index][-1]
+
+    hidden = through(0, given)
+    for index in range(1, len(layers) - 1, 2):
+        hidden += through(index + 1, np.maximum(through(index, hidden), 0))
+    return through(-1, hidden)
+
+
+@cache
+def _layers() -> list[Array]:
+    with np.load(WEIGHTS, allow_pickle=False) as stored:
+        return [stored[f"arr_{index}"].astype(np.float32) for index in range(len(stored))]

@@ -1,0 +1,118 @@
+"""A video's pictures, upright and at their true times, however the phone stored them."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from time import sleep
+from typing import Any
+
+import av
+import numpy as np
+from av.error import FFmpegError, InvalidDataError  # pyright: ignore[reportMissingModuleSource]
+from av.video.reformatter import VideoReformatter  # pyright: ignore[reportMissingModuleSource]
+
+from ..core.errors import EightcountError
+from ..core.files import check_readable
+from ..core.motion import MAX_SECONDS
+from .extra import Image
+
+MOST_RATE = 30
+"""Pictures a second that are read; the score looks at no more."""
+_LONGEST_SIDE, _MOST_PIXELS = 1920, 8192 * 4352
+_WAIT, _PATIENCE = 0.003, 3.0
+# By its content a file could also be a playlist, which FFmpeg would follow to other files and hosts.
+_OPENING = {"format_whitelist": "mov,matroska,avi,mpegts,mpeg,asf,ogg", "protocol_whitelist": "none"}
+_TURNS = (None, Image.Transpose.ROTATE_90, Image.Transpose.ROTATE_180, Image.Transpose.ROTATE_270)
+
+
+class Video:
+    def __init__(self, container: Any, selfie: bool | None, live: bool = False) -> None:
+        self.container, self.selfie = container, selfie
+        """Whether it shows a mirror image; None until the first picture has said."""
+        if not container.streams.video or container.streams.video[0].codec_context is None:
+            raise EightcountError("the file holds no video that can be read")
+        self._stream = container.streams.best("video")
+        # Decoding several frames at once is quicker, but holds each of them back.
+        self._stream.codec_context.thread_type = "SLICE" if live else "AUTO"
+        self.start, self.duration = (
+            (ticks or 0) / av.time_base for ticks in (container.start_time, container.duration)
+        )
+        if self.duration > MAX_SECONDS:
+            raise EightcountError(f"the video is longer than the limit of {MAX_SECONDS // 3600} hours")
+        if self._stream.codec_context.width * self._stream.codec_context.height > _MOST_PIXELS:
+            raise EightcountError("the video is larger than the limit of 8K")
+        self.damaged = False
+        self._converter = VideoReformatter()
+
+    def frames(self, most_rate: float = MOST_RATE) -> Iterator[tuple[float, Any]]:
+        """Seconds from the start of the file, and a frame to give to `picture`."""
+        last, rate = -np.inf, float(self._stream.guessed_rate or MOST_RATE)
+        try:
+            for index, frame in enumerate(self._decoded()):
+                time = index / rate if frame.time is None else frame.time - self.start
+                if time - last > max(0.8 / most_rate, 1e-4):
+                    yield (last := time), frame
+        except FFmpegError:
+            self.damaged = True
+        if last == -np.inf:
+            raise EightcountError("the video is damaged: none of its pictures can be read")
+
+    def _decoded(self) -> Iterator[Any]:
+        """A damaged picture is passed over, and a camera that has none ready is waited for."""
+        waited = 0.0
+        while waited < _PATIENCE:
+            try:
+                for packet in self.container.demux(self._stream):
+                    waited = 0.0
+                    try:
+                        yield from packet.decode()
+                    except InvalidDataError:
+                        self.damaged = True
+                return
+            except BlockingIOError:
+                sleep(_WAIT)
+                waited += _WAIT
+
+    def picture(self, frame: Any, longest: int = _LONGEST_SIDE) -> Image.Image:
+        """The room as it really was: upright, and not in mirror image."""
+        quarters, flipped = _orientation(frame)
+        if self.selfie is None:
+            self.selfie = flipped
+        picture = picture_of(frame, self._converter, longest, float(self._stream.sample_aspect_ratio or 1))
+        if (turn := _TURNS[quarters]) is not None:
+            picture = picture.transpose(turn)
+        return picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if flipped != self.selfie else picture
+
+    def shrinkage(self, frame: Any) -> float:
+        """The file's pixels to one of a picture's."""
+        return max(frame.width / _LONGEST_SIDE, frame.height / _LONGEST_SIDE, 1)
+
+
+@contextmanager
+def opened(path: Path, selfie: bool | None = None) -> Iterator[Video]:
+    check_readable(path, None)
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(path.open("rb"))
+            container = stack.enter_context(av.open(file, "r", container_options=_OPENING))
+        except (FFmpegError, ValueError) as error:
+            raise EightcountError("this is not a video, or it is damaged or cut off") from error
+        yield Video(container, selfie)
+
+
+def picture_of(frame: Any, converter: Any, longest: int = _LONGEST_SIDE, aspect: float = 1.0) -> Image.Image:
+    scale = min(longest / max(frame.width * aspect, frame.height), 1)
+    size = max(round(frame.width * aspect * scale), 1), max(round(frame.height * scale), 1)
+    plane = converter.reformat(frame, *size, "rgb0").planes[0]
+    # Four bytes to a pixel is Pillow's own layout, so nothing is copied.
+    return Image.frombuffer("RGBX", size, plane, "raw", "RGBX", plane.line_size, 1)
+
+
+def _orientation(frame: Any) -> tuple[int, bool]:
+    """How a player shows the frame: after so many quarter turns anticlockwise, and then perhaps in mirror image."""
+    stored = frame.side_data.get("DISPLAYMATRIX")
+    if stored is None:
+        return 0, False
+    (a, b), (c, d) = np.frombuffer(stored, np.int32)[:9].reshape(3, 3)[:2, :2].astype(float)
+    flipped = bool(a * d < b * c)
+    return round(np.arctan2(-b, -a if flipped else a) / (np.pi / 2)) % 4, flipped
