@@ -63,7 +63,7 @@ class Region:
             mapping[2::3] -= low
             mapping /= shrink
         cut = picture.transform((side, side), Image.Transform.AFFINE, mapping.tolist(), Image.Resampling.BILINEAR)
-        return np.asarray(cut)[..., :3]
+        return np.frombuffer(cut.tobytes("raw", "RGB"), np.uint8).reshape(side, side, 3)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -150,14 +151,13 @@ class Crowd:
 def clothes_of(picture: Image.Image, pose: Pose) -> Array:
     """`(2, shades)`: how much of each colour is worn above the waist, and below."""
     p = pose.pixels
+    pixels: Any = picture.load()
     starts, ends = (
         p[np.r_[sk.SHOULDERS, sk.SHOULDERS, sk.HIPS, sk.KNEES]],
         p[np.r_[sk.HIPS, sk.HIPS[::-1], sk.KNEES, sk.ANKLES]],
     )
     spots = (starts + _ALONG * (ends - starts)).swapaxes(0, 1).reshape(-1, 2).clip(0, np.array(picture.size) - 1)
-    colours = np.array([picture.getpixel((x, y)) for x, y in spots.astype(int).tolist()], float)[:, :3].reshape(
-        2, -1, 3
-    )
+    colours = np.array([pixels[x, y] for x, y in spots.astype(int).tolist()], float)[:, :3].reshape(2, -1, 3)
     # Each colour is shared between the nearest shades, so that a change of light shifts it only a little.
     r, g, b = np.maximum(1 - np.abs(colours[..., None] - _SHADES) / _SHADES[1], 0).transpose(2, 0, 1, 3)
     return np.einsum("pnr,png,pnb->prgb", r, g, b).reshape(2, -1) / colours.shape[1]

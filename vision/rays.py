@@ -14,31 +14,36 @@ _HEIGHT = sk.REST[sk.HEAD_TOP, 2] / sk.REST_LENGTHS[_BONES].mean()
 def intersect(cameras: list[Camera], plane: Array, weights: Array, steps: int = 0) -> tuple[Array, Array]:
     """The points nearest to `(..., cameras, 2)` rays, refined by `steps` of Gauss-Newton on the misses in pixels.
 
-    Also returns the normal equations. A point with fewer than two weighted views is NaN.
+    Also returns each one's variance for a miss of one pixel. A point with fewer than two weighted views is NaN.
     """
-    outer = np.array([camera.outer for camera in cameras])
-    focal = np.array([np.diag(camera.inner)[:2] for camera in cameras])[..., None]
-    weights, plane = weights * np.isfinite(plane[..., 0]), zeroed(plane)
-    rows = (outer[:, :2] - plane[..., None] * outer[:, 2:]) * focal * weights[..., None, None]
-    flat = (*rows.shape[:-3], 2 * len(cameras), 4)
-    points, normal = _least_squares(rows.reshape(flat))
+    shape, outer = plane.shape[:-2], np.array([camera.outer for camera in cameras])
+    # With the points along the last axis, every step is a few long loops instead of many tiny matrices.
+    weights = (weights * np.isfinite(plane[..., 0])).reshape(-1, len(cameras)).T.copy()
+    plane, count = zeroed(plane).reshape(-1, len(cameras), 2).transpose(1, 2, 0).copy(), (weights > 0).sum(0)
+    weights /= np.sqrt((weights**2).sum(0) / np.maximum(count, 1)) + 1e-12
+    scale = np.array([np.diag(camera.inner)[:2] for camera in cameras])[..., None] * weights[:, None]
+
+    def slopes(places: Array, scale: Array) -> Array:
+        return (outer[:, :2, :3, None] - places[:, :, None] * outer[:, 2:, :3, None]) * scale[:, :, None]
+
+    points, variance = _least_squares(slopes(plane, scale), (plane * outer[:, 2:, 3:] - outer[:, :2, 3:]) * scale)
     for _ in range(steps):
-        seen = np.einsum("cij,...j->...ci", outer[..., :3], points) + outer[..., 3]
-        depth = np.where(np.abs(seen[..., 2:]) < 1e-9, 1e-9, seen[..., 2:])
-        now = seen[..., :2] / depth
-        slopes = (outer[:, :2, :3] - now[..., None] * outer[:, 2:, :3]) / depth[..., None]
-        rows = np.concatenate([slopes, (now - plane)[..., None]], -1) * focal * weights[..., None, None]
-        step, normal = _least_squares(rows.reshape(flat))
+        seen = outer[..., :3] @ points + outer[..., 3:]
+        depth = np.where(np.abs(seen[:, 2:]) < 1e-9, 1e-9, seen[:, 2:])
+        now = seen[:, :2] / depth
+        step, variance = _least_squares(slopes(now, scale / depth), (plane - now) * scale)
         points = points + step
-    return np.where((weights > 0).sum(-1, keepdims=True) > 1, points, np.nan), normal
+    return np.where(count > 1, points, np.nan).T.reshape(*shape, 3), variance.reshape(shape)
 
 
-def _least_squares(rows: Array) -> tuple[Array, Array]:
-    normal = rows.swapaxes(-1, -2) @ rows
-    square = normal[..., :3, :3] + (1e-12 * np.trace(normal[..., :3, :3], 0, -1, -2) + 1e-12)[..., None, None] * np.eye(
-        3
-    )
-    return -np.linalg.solve(square, normal[..., :3, 3:])[..., 0], square
+def _least_squares(rows: Array, wanted: Array) -> tuple[Array, Array]:
+    """By Cramer's rule, for `(cameras, 2, 3, points)`; with the trace of the normal matrix's inverse."""
+    normal = np.einsum("cain,cajn->ijn", rows, rows)
+    normal += 1e-12 * (np.trace(normal) + 1) * np.eye(3)[..., None]
+    after, last = [1, 2, 0], [2, 0, 1]
+    adjugate = normal[after][:, after] * normal[last][:, last] - normal[after][:, last] * normal[last][:, after]
+    inverse = adjugate / np.maximum((normal[0] * adjugate[0]).sum(0), 1e-100)
+    return (inverse * np.einsum("cain,can->in", rows, wanted)).sum(1), np.abs(np.trace(inverse))
 
 
 def planes_of(cameras: list[Camera], pixels: Array) -> Array:

@@ -15,7 +15,7 @@ from .rays import heights_of, intersect, misses_of, planes_of
 _LEAST_TRUST = 0.25
 _WORST_MISS = 0.04
 """A view is rejected if it misses a point by more than this share of the dancer's height in it."""
-_CHUNK = 2000
+_CHUNK = 500
 _PARTS = (
     np.r_[sk.SHOULDERS, sk.ELBOWS, sk.WRISTS, sk.HANDS, sk.THUMBS],
     sk.HIPS,
@@ -63,25 +63,31 @@ def _solve(cameras: list[Camera], seen: Array) -> tuple[Array, Array, Array, Arr
     seen = _unswapped(cameras, seen, limit)
     plane, weights = planes_of(cameras, seen), zeroed(seen[..., 2])
     limit = np.broadcast_to(limit, weights.shape)
-    points = intersect(cameras, plane, weights, 1)[0]
-    # Where a view misses, least squares has spread its error over the others; so begin again from the best pair.
-    doubtful = (misses_of(cameras, points, seen) > 0.7 * limit).any(-1) & ((weights > 0).sum(-1) > 2)
-    rays, trust, best = plane[doubtful], weights[doubtful], np.full(doubtful.sum(), -np.inf)
-    agreeing = trust > 0
+    points, looseness = np.full((*weights.shape[:2], 3), np.nan), np.zeros(weights.shape[:2])
+    shared = (weights > 0).sum(-1) > 1
+    points[shared], looseness[shared] = intersect(cameras, plane[shared], weights[shared], 2)
+    misses = misses_of(cameras, points, seen)
+    if (doubtful := (misses > 0.7 * limit).any(-1)).any():
+        rays, pixels, most = plane[doubtful], seen[doubtful], limit[doubtful]
+        trust = weights[doubtful] * _agreeing(cameras, rays, pixels, most)
+        for _ in range(2):
+            trust *= misses_of(cameras, intersect(cameras, rays, trust, 2)[0], pixels) < most
+        points[doubtful], looseness[doubtful] = intersect(cameras, rays, trust, 2)
+        weights[doubtful], misses[doubtful] = trust, misses_of(cameras, points[doubtful], pixels)
+    return points, misses, (weights > 0) & np.isfinite(points[..., :1]), looseness
+
+
+def _agreeing(cameras: list[Camera], rays: Array, pixels: Array, limit: Array) -> Array:
+    """The views that agree with the best supported pair. Least squares would spread a bad one over the rest."""
+    trust = zeroed(pixels[..., 2])
+    best, agreeing = np.full(len(trust), -np.inf), trust > 0
     for pair in map(list, combinations(range(len(cameras)), 2)):
         tried = intersect([cameras[c] for c in pair], rays[:, pair], trust[:, pair])[0]
-        misses = misses_of(cameras, tried, seen[doubtful]) / limit[doubtful]
-        support = dot(trust, np.fmax(1 - (misses / 1.5) ** 2, 0))
+        misses = misses_of(cameras, tried, pixels) / (1.5 * limit)
+        support = dot(trust, np.fmax(1 - misses**2, 0))
         better = support > best
-        best[better], agreeing[better] = support[better], (misses < 1.5)[better]
-    weights[doubtful] *= agreeing
-    for _ in range(2):
-        points = intersect(cameras, plane, weights, 2)[0]
-        weights = weights * (misses_of(cameras, points, seen) < limit)
-    points = intersect(cameras, plane, weights, 2)[0]
-    kept = (weights > 0) & np.isfinite(points[..., :1])
-    looseness = np.trace(np.linalg.inv(intersect(cameras, plane, 1.0 * kept, 1)[1]), 0, -1, -2)
-    return points, misses_of(cameras, points, seen), kept, np.abs(looseness)
+        best[better], agreeing[better] = support[better], (misses < 1)[better]
+    return agreeing
 
 
 def _unswapped(cameras: list[Camera], seen: Array, limit: Array) -> Array:
@@ -98,6 +104,8 @@ def _unswapped(cameras: list[Camera], seen: Array, limit: Array) -> Array:
         for _ in range(2):
             now = disagreement(seen[:, joints], limit)
             rows = np.flatnonzero(now > 0.4 * np.isfinite(seen[:, joints][..., 0]).sum((1, 2)))
+            if not len(rows):
+                break
             tries = np.repeat(seen[rows][None, :, joints], len(cameras), 0)
             for c, tried in enumerate(tries):
                 tried[:, :, c] = seen[rows][:, sk.OPPOSITE[joints]][:, :, c]
