@@ -6,12 +6,12 @@ import numpy as np
 
 from ..core.motion import Motion
 from .keypoints import Sightings
-from .monocular import LONGEST_JUMP, Optics, Setting, Views, bodies, landed, soles, survey
+from .monocular import LONGEST_JUMP, Optics, Setting, Views, bodies, is_whole, landed, soles, survey
 from .sides import Sides, read_as
 
 _EVERY = 0.2
 _ENOUGH, _MOST = 25, 50
-"""Frames in the survey: one that has enough is left alone during a dance, and between dances it keeps the latest."""
+"""Frames in the survey. With enough of the whole body it is left alone during a dance; else it keeps the latest."""
 _PACING = 0.25
 
 
@@ -21,7 +21,7 @@ class LiveBody:
         self._sample: deque[Sightings] = deque(maxlen=_MOST)
         self._soles: deque[tuple[float, float]] = deque()
         self._setting: Setting | None = None
-        self._time, self._distance, self._noted = -np.inf, 1.0, 0
+        self._time, self._distance, self._noted, self._whole = -np.inf, 1.0, 0, 0
         self.camera_height = 0.0
 
     def see(self, seen: Sightings, dancing: bool) -> Motion:
@@ -44,9 +44,11 @@ class LiveBody:
 
     def _surveyed(self, seen: Sightings, dancing: bool) -> Setting:
         sample = self._sample
-        if not (sample and (seen.times[0] - sample[-1].times[0] < _EVERY or (dancing and len(sample) >= _ENOUGH))):
+        settled = dancing and self._whole >= _ENOUGH
+        if not (sample and (settled or seen.times[0] - sample[-1].times[0] < _EVERY)):
             sample.append(seen)
             self._noted += 1
+            self._whole = sum(int(is_whole(frame)[0]) for frame in sample)
             if self._noted < 5 or self._noted % 5 == 0:
                 self._setting = None
         self._setting = self._setting or survey(Sightings.join(list(sample)), self._optics)

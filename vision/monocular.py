@@ -104,8 +104,15 @@ class Views:
         return np.c_[middle[:, 0] * away - wanted[:, 0], away]
 
 
+def is_whole(seen: Sightings) -> Array:
+    """Whether each frame shows the body from shoulders to feet, unlike those of someone who is at the camera."""
+    return (seen.trust[:, [sk.SHOULDERS, sk.ANKLES]] >= SEEN).any(2).all(1)
+
+
 def survey(seen: Sightings, optics: Optics) -> Setting:
     """From a sample of frames, without a calibration pose."""
+    whole = is_whole(seen)
+    seen = seen[whole] if whole.sum() >= min(0.1 * len(seen), 10) else seen
     seen = seen[series.spread(len(seen), 300)]
     # A phone on its side may not have said so.
     x, y = zeroed(

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core import series
 from ..core import skeleton as sk
-from ..core.vec import Array, length
+from ..core.vec import Array, length, otherwise
 from .blazepose import Pose, PoseModel, Region
 from .extra import Image
 from .movement import Movement
@@ -23,6 +23,10 @@ _LIMBS = np.r_[sk.UPPER, sk.MIDDLE, sk.LOWER]
 _UNLIKE = 0.55
 """The difference in clothes, from 0 to 1, beyond which it is someone else."""
 _ALONG = np.linspace(0.1, 0.9, 8)[:, None, None]
+_WORN = np.array(
+    [np.r_[sk.SHOULDERS, sk.SHOULDERS, sk.HIPS, sk.KNEES], np.r_[sk.HIPS, sk.HIPS[::-1], sk.KNEES, sk.ANKLES]]
+)
+"""The ends of the lines along which clothes are sampled."""
 _SHADES = np.linspace(0, 255, 5)
 
 
@@ -31,6 +35,7 @@ class Person:
     number: int
     pose: Pose
     clothes: Array
+    met_at: float
     seen_at: float
     present: bool = True
     dancing: float = 0.0
@@ -40,7 +45,8 @@ class Person:
     _noted: tuple[float, Array] = field(default=(-np.inf, np.zeros(0)), repr=False)
 
     def see(self, time: float, pose: Pose, clothes: Array, size: tuple[int, int]) -> None:
-        self.clothes += (clothes - self.clothes) * min((time - self.seen_at) / 2, 0.2)
+        share = min((time - self.seen_at) / 2, 0.2)
+        self.clothes = otherwise(self.clothes + share * (clothes - self.clothes), self.clothes, clothes)
         self.pose, self.seen_at, self.present = pose, time, True
         if (step := time - self._noted[0]) < 0.9 * _GLANCE:
             return
@@ -49,9 +55,8 @@ class Person:
             # Joints that are guessed shake by themselves, and walking by moves the limbs less than it does the body.
             moved = np.minimum(length(limbs - self._noted[1]), 0.15) @ pose.trust[_LIMBS] / len(_LIMBS)
             aside = abs(2 * pose.region.centre[0] / size[0] - 1)
-            gain = (
-                (moved + 0.02 * step) * pose.trust[_LIMBS].mean() * pose.height / size[1] * max(1 - 0.7 * aside**2, 0.1)
-            )
+            presence = pose.trust[_LIMBS].mean() ** 2 * min(pose.height / size[1], 1) * max(1 - 0.7 * aside**2, 0.1)
+            gain = (moved + 0.02 * step) * presence
             self.dancing, self.danced = self.dancing * np.exp(-step / 3) + gain, self.danced + gain
         self._noted = time, limbs
 
@@ -132,7 +137,7 @@ class Crowd:
             return
         if best is None or cost(best) > _UNLIKE:
             self._count += 1
-            best = Person(self._count, pose, clothes, time)
+            best = Person(self._count, pose, clothes, time, time)
             self.people.append(best)
             if len(self.people) > _MOST_REMEMBERED:
                 self.people.remove(min(self.people[:-1], key=lambda p: (p is self.learner, p.present, p.danced)))
@@ -143,28 +148,29 @@ class Crowd:
         if not present:
             return
         best = max(present, key=lambda person: (person.dancing, person.pose.height))
-        gone = learner is None or time - learner.seen_at > (5.0 if self._held else 0.5)
+        # Someone who was there beside the learner is not the learner, so in a dance they must wait longer.
+        bystander = learner and self._held and best.met_at <= learner.seen_at
+        gone = learner is None or time - learner.seen_at > (5.0 if bystander else 0.3)
         if gone or (learner and not self._held and best.dancing > 1.6 * learner.dancing + 0.004):
             self.learner = best
 
 
 def clothes_of(picture: Image.Image, pose: Pose) -> Array:
-    """`(2, shades)`: how much of each colour is worn above the waist, and below."""
-    p = pose.pixels
+    """`(2, shades)`: how much of each colour is worn above the waist, and below; NaN for a half that is out of view."""
+    starts, ends = pose.pixels[_WORN]
+    spots = (starts + _ALONG * (ends - starts)).swapaxes(0, 1).reshape(-1, 2)
+    inside = spots.clip(0, np.array(picture.size) - 1)
     pixels: Any = picture.load()
-    starts, ends = (
-        p[np.r_[sk.SHOULDERS, sk.SHOULDERS, sk.HIPS, sk.KNEES]],
-        p[np.r_[sk.HIPS, sk.HIPS[::-1], sk.KNEES, sk.ANKLES]],
-    )
-    spots = (starts + _ALONG * (ends - starts)).swapaxes(0, 1).reshape(-1, 2).clip(0, np.array(picture.size) - 1)
-    colours = np.array([pixels[x, y] for x, y in spots.astype(int).tolist()], float)[:, :3].reshape(2, -1, 3)
+    colours = np.array([pixels[x, y] for x, y in inside.astype(int).tolist()], float)[:, :3].reshape(2, -1, 3)
     # Each colour is shared between the nearest shades, so that a change of light shifts it only a little.
     r, g, b = np.maximum(1 - np.abs(colours[..., None] - _SHADES) / _SHADES[1], 0).transpose(2, 0, 1, 3)
-    return np.einsum("pnr,png,pnb->prgb", r, g, b).reshape(2, -1) / colours.shape[1]
+    shares = np.einsum("pnr,png,pnb->prgb", r, g, b).reshape(2, -1) / colours.shape[1]
+    return np.where((spots == inside).reshape(2, -1).mean(1, keepdims=True) > 0.9, shares, np.nan)
 
 
 def unlikeness(a: Array, b: Array) -> float:
-    return float(np.sqrt(max(1 - np.sqrt(a * b).sum(1).mean(), 0)))
+    """0 to 1, going by the halves that were seen of both."""
+    return float(np.nan_to_num(np.sqrt(np.abs(1 - series.average(np.sqrt(a * b).sum(1)))), nan=_UNLIKE / 2))
 
 
 def _apart(a: Pose, b: Pose) -> float:

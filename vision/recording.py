@@ -82,11 +82,11 @@ def _finished(motion: Motion, options: Options) -> Motion:
     """Units, axes, floor and times are known, whatever the options say of the other motions that are named."""
     found = np.isfinite(motion.positions[:, sk.PELVIS, 0])
     seen = motion.confidence[found] >= SEEN
-    if seen[:, sk.KNEES].any(1).mean() < 0.5:
+    if seen[:, sk.KNEES].any(1).mean() < 0.3:
         motion = motion.noting(
             f"{WARNING}only half of the body is in view, so the legs are not judged; film from further back"
         )
-    elif seen[:, sk.ANKLES].any(1).mean() < 0.5:
+    elif seen[:, sk.ANKLES].any(1).mean() < 0.3:
         motion = motion.noting(
             f"{WARNING}the feet are out of view, so the knees are not judged; film from further back"
         )

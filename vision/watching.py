@@ -85,7 +85,9 @@ def _dancers(everyone: dict[Person, _Poses], times: np.ndarray) -> list[_Poses]:
         poses = everyone[person]
         for first, known in out:
             alike = unlikeness(first.clothes, person.clothes) < 0.7 and 0.6 < heights[person] / heights[first] < 1.6
-            if alike and len(poses.keys() & known.keys()) <= 0.1 * len(poses):
+            # Someone who walks up to the camera to start or stop it changes in size and looks, but not in a moment.
+            joins = min(abs(times[min(poses)] - times[max(known)]), abs(times[max(poses)] - times[min(known)])) < _NEAR
+            if (alike or joins) and len(poses.keys() & known.keys()) <= 0.1 * len(poses):
                 known.update(poses | known)
                 break
         else:

@@ -236,3 +236,16 @@ def test_a_camera_on_its_side_that_does_not_say_so_is_stood_up(tmp_path):
     path = write_video(tmp_path / "a.mp4", [np.rot90(picture) for picture in pictures()[:30]])
     p = vision.read(path).motion.positions
     assert np.nanmean(p[:, sk.HEAD, 2]) > 1.4
+
+
+def test_a_learner_who_starts_at_the_camera_and_walks_back_is_followed_all_the_way():
+    motion = retimed(passage(), lambda t: 0 * t, 2.0, 20)
+    near = shot().place[1] + 0.75 - motion.positions[0, sk.PELVIS, 1]
+    steps = np.outer(np.interp(motion.times, (0.3, 2), (near, 0)), vec.Y)
+    walker = Dressed(replace(motion, positions=motion.positions + steps[:, None]), np.random.default_rng(8))
+    crowd, followed = Crowd(PoseModel()), []
+    for time, picture in zip(motion.times, film(shot(), [walker], len(motion))):
+        seen = crowd.see(time, Image.fromarray(picture), held=True)
+        followed.append(crowd.learner in seen)
+    assert all(followed[-10:])
+    assert np.mean(followed) > 0.7
