@@ -1,0 +1,76 @@
+"""The methods to compare with: an SVM, a random forest, and the nearest neighbour by dynamic time warping."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.svm import SVC
+
+from ..core.vec import Array
+from . import descriptors as describe
+from . import kernel, poses
+from .clips import Clip, stacked
+from .recogniser import Cost, Lesson, Recogniser, Run, State, softmax
+
+
+class _Refitted(Recogniser):
+    """scikit-learn stores a model only as a pickle. So the clips' features are stored, and it is fitted on loading."""
+
+    def __init__(self, state: State, classes: int, options: Mapping[str, Any]) -> None:
+        super().__init__(state, classes, options)
+        self.fitted = self.estimator(int(state["seed"])).fit(state["features"], state["targets"])
+
+    @abstractmethod
+    def estimator(self, seed: int) -> Any: ...
+
+    @classmethod
+    def learn(cls, lesson: Lesson, run: Run) -> State:
+        kernel.check_size(lesson)
+        points, targets = lesson.both_sides()
+        return {"features": describe.outline(points), "targets": targets, "seed": np.array(run.seed)}
+
+
+class Svm(_Refitted):
+    def estimator(self, seed: int) -> Any:
+        return SVC(C=30)
+
+    def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
+        scores = self.fitted.decision_function(describe.outline(stacked(clips)))
+        return softmax(2 * (scores if scores.ndim == 2 else np.c_[-scores, scores])), np.ones(len(clips), bool)
+
+    def cost(self, clip: Clip) -> Cost:
+        stored = self.fitted.support_vectors_.size + self.fitted.dual_coef_.size
+        return Cost(stored, 2 * stored)
+
+
+class Forest(_Refitted):
+    def estimator(self, seed: int) -> Any:
+        return RandomForestClassifier(200, random_state=seed)
+
+    def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
+        return self.fitted.predict_proba(describe.outline(stacked(clips))), np.ones(len(clips), bool)
+
+    def cost(self, clip: Clip) -> Cost:
+        return Cost(sum(tree.tree_.node_count for tree in self.fitted.estimators_), None)
+
+
+def _limbs(points: Array) -> Array:
+    directions = describe.directions(describe.reframed(points, 32)).reshape(len(points), 32, -1, 3)
+    return directions[:, :, np.r_[poses.NECK, poses.ARMS, poses.LEGS] - 1].reshape(len(points), 32, -1)
+
+
+class NearestDtw(Recogniser):
+    @classmethod
+    def learn(cls, lesson: Lesson, run: Run) -> State:
+        points, targets = lesson.both_sides()
+        return {"limbs": _limbs(points), "targets": targets}
+
+    def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
+        distances = describe.distances(_limbs(stacked(clips)), self.state["limbs"]) + 1e-6
+        nearest = np.stack([distances[:, self.state["targets"] == label].min(1) for label in range(self.classes)], 1)
+        return softmax(-10 * np.log(nearest)), np.ones(len(clips), bool)
+
+    def cost(self, clip: Clip) -> Cost:
+        return Cost(self.state["limbs"].size, kernel.flops([self.state["limbs"]]))

@@ -1,0 +1,47 @@
+"""A clip: one move, danced once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..core.errors import EightcountError
+from ..core.motion import Motion
+from ..core.vec import Array
+from . import poses
+
+RATE = 30
+FRAMES = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    points: Array
+    """`(frames, poses.JOINTS, 3)`, `RATE` to a second."""
+    label: str = ""
+    person: str = ""
+    """Who danced it; empty if that is not known."""
+    sensor: Array | None = None
+    """`(samples, channels)` from a worn sensor, spread evenly over the same time."""
+
+    @classmethod
+    def of(cls, motion: Motion, label: str = "", person: str = "", sensor: Array | None = None) -> Self:
+        if not poses.seen(motion)[:, np.r_[poses.ARMS, poses.LEGS]].any():
+            raise EightcountError("no arm or leg is ever seen, so there is nothing to recognise")
+        return cls(even(motion), label, person, sensor)
+
+    @property
+    def seconds(self) -> float:
+        return (len(self.points) - 1) / RATE
+
+
+def even(motion: Motion) -> Array:
+    """The body at `RATE` frames to a second."""
+    times = motion.times[0] + np.arange(round(motion.duration * RATE) + 1) / RATE
+    return poses.sampled(poses.body(motion), np.interp(times, motion.times, np.arange(len(motion))))
+
+
+def stacked(clips: Sequence[Clip], frames: int = FRAMES) -> Array:
+    """`(clips, frames, JOINTS, 3)`: each stretched to one length, and facing the front."""
+    return poses.faced(np.stack([poses.stretched(clip.points, frames) for clip in clips]))

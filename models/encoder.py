@@ -1,0 +1,99 @@
+"""The GCN-Siamese network's one branch, written once for NumPy and PyTorch alike.
+
+`xp` is either module, and the weights are a plain mapping of its arrays. Training differentiates this very code, and
+the bridge runs it without PyTorch.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.vec import Array
+from . import graph, poses
+from .storage import read_arrays
+
+SHIPPED = Path(__file__).with_name("weights") / "encoder.safetensors"
+_RADII, _SPANS = (2, 4), 4
+_SUBSETS = 3 + len(_RADII) + 1
+
+
+def constants(frames: int) -> dict[str, Array]:
+    """The weights that are not learnt, for an even number of frames."""
+    spans = np.maximum(1 - np.abs(np.linspace(0, _SPANS - 1, frames // 2 - 1) - np.arange(_SPANS)[:, None]), 0)
+    links = np.concatenate([graph.partitions(poses.PARENTS), graph.rings(poses.PARENTS, _RADII)])
+    values = {
+        "links": links.swapaxes(0, 1).reshape(-1, len(poses.JOINTS)),
+        "neighbours": graph.hops(poses.PARENTS) <= 2,
+        "spans": spans / spans.sum(1, keepdims=True),
+    }
+    return {name: value.astype(np.float32) for name, value in values.items()}
+
+
+def initial(random: np.random.Generator, channels: int, width: int = 24, hidden: int = 128) -> dict[str, Array]:
+    joints = len(poses.JOINTS)
+    shapes = {
+        "graph1": (_SUBSETS * channels, width),
+        "attend1": (channels, 2),
+        "graph2": (_SUBSETS * width, width),
+        "attend2": (width, 2),
+        "frame": (joints * width, hidden),
+        "time": (4 * hidden, hidden),
+        "mix": (_SPANS * hidden, 2 * hidden),
+        "out": (2 * hidden, hidden),
+    }
+    weights = {name: random.normal(0, rows**-0.5, (rows, columns)) for name, (rows, columns) in shapes.items()}
+    # A bias for each joint tells a shared layer which joint it is at.
+    weights |= {f"{name}_bias": np.zeros((joints, width)) for name in ("graph1", "graph2")}
+    weights |= {f"{name}_bias": np.zeros(shapes[name][1]) for name in ("frame", "time", "mix")}
+    return {name: value.astype(np.float32) for name, value in weights.items()}
+
+
+def _dense(weights: Mapping[str, Any], name: str, x: Any) -> Any:
+    y = (x.reshape(-1, x.shape[-1]) @ weights[name]).reshape(*x.shape[:-1], -1) + weights[f"{name}_bias"]
+    return y.clip(0, None)
+
+
+def _levelled(x: Any) -> Any:
+    return x * ((x * x).mean(-1)[..., None] + 1e-5) ** -0.5
+
+
+def _graph_layer(xp: Any, weights: Mapping[str, Any], number: int, x: Any) -> Any:
+    """Each joint gathers from the three subsets, from two wider rings, and from the neighbours that it attends to."""
+    interest = x.mean(1) @ weights[f"attend{number}"]
+    attention = xp.exp(3 * xp.tanh(interest[:, :, None, 0] + interest[:, None, :, 1])) * weights["neighbours"]
+    attended = (attention / attention.sum(-1)[..., None])[:, None] @ x
+    gathered = (weights["links"] @ x).reshape(*x.shape[:-1], -1)
+    return _dense(weights, f"graph{number}", xp.concatenate([gathered, attended], axis=-1))
+
+
+def embed(xp: Any, weights: Mapping[str, Any], channels: Any) -> Any:
+    """`(batch, frames, JOINTS, channels)` to `(batch, features)`."""
+    first = _graph_layer(xp, weights, 1, channels)
+    joints = first + _graph_layer(xp, weights, 2, first)
+    frames = _levelled(_dense(weights, "frame", joints.reshape(*joints.shape[:2], -1)))
+    pairs = frames.reshape(len(frames), -1, 2 * frames.shape[-1])
+    moments = _dense(weights, "time", xp.concatenate([pairs[:, :-1], pairs[:, 1:]], axis=-1))
+    whole = _levelled((weights["spans"] @ moments).reshape(len(moments), -1))
+    return _dense(weights, "mix", whole) @ weights["out"]
+
+
+def closeness(a: Any, b: Any) -> Any:
+    """`(len(a), len(b))`, -1 to 1: the mean of the cosine and of one less the relative squared Euclidean distance."""
+    products, own, other = a @ b.T, (a * a).sum(-1)[:, None] + 1e-9, (b * b).sum(-1) + 1e-9
+    squared_distance = own + other - 2 * products
+    return (products * (own * other) ** -0.5 + 1 - squared_distance / (own + other)) / 2
+
+
+def flops(weights: Mapping[str, Array], frames: int) -> int:
+    """Of the dense layers for one window, which are nearly all."""
+    nodes = frames * len(poses.JOINTS)
+    uses = {"graph1": nodes, "graph2": nodes, "frame": frames, "time": frames // 2 - 1, "mix": 1, "out": 1}
+    return 2 * sum(count * weights[name].size for name, count in uses.items())
+
+
+@cache
+def shipped(path: Path = SHIPPED) -> dict[str, Array]:
+    return {name: value.astype(np.float32) for name, value in read_arrays(path, "encoder")[0].items()}

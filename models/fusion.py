@@ -1,0 +1,78 @@
+"""A skeleton's features and a worn sensor's, set side by side and reduced by principal components."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..core.errors import EightcountError
+from ..core.vec import Array
+from . import descriptors as describe
+from . import kernel, poses
+from .clips import Clip, stacked
+from .recogniser import Cost, Lesson, Recogniser, Run, State, size_of
+
+_SENSOR_SHARES = (0.25,) * 4
+
+
+def _signals(clips: Sequence[Clip], channels: int | None = None) -> Array:
+    signals = [clip.sensor for clip in clips if clip.sensor is not None]
+    if len(signals) < len(clips):
+        raise EightcountError("fusion needs a worn sensor's table, NAME.sensor.csv, beside every motion")
+    if len(counts := {signal.shape[1] for signal in signals} | {channels or signals[0].shape[1]}) > 1:
+        raise EightcountError(f"the sensors' tables differ in their number of channels: {sorted(counts)}")
+    return np.stack([poses.stretched(signal, kernel.FRAMES) for signal in signals]).astype(np.float32)
+
+
+def _sensor_views(signals: Array) -> list[Array]:
+    changes = describe.velocities(signals)
+    both = np.concatenate([signals, 2 * changes], -1)
+    return [signals, changes, describe.summary(both), describe.together(both, 0.02)]
+
+
+def _described(points: Array, signals: Array, state: State) -> list[list[Array]]:
+    return [kernel.views(points), _sensor_views((signals - state["mean"]) / state["spread"])]
+
+
+def _likenesses(new: list[list[Array]], known: list[list[Array]], state: State) -> list[Array]:
+    scales = state["skeleton_scales"], state["sensor_scales"]
+    return list(map(kernel.likeness, new, known, (kernel.SHARES, _SENSOR_SHARES), scales))
+
+
+class Fusion(Recogniser):
+    OPTIONS: ClassVar = {"sensor_share": 0.4, "explained": 0.99}
+
+    def __init__(self, state: State, classes: int, options: Mapping[str, Any]) -> None:
+        super().__init__(state, classes, options)
+        self._known = _described(state["points"], state["signals"], state)
+
+    @classmethod
+    def learn(cls, lesson: Lesson, run: Run) -> State:
+        kernel.check_size(lesson)
+        points, signals = describe.reframed(lesson.points, kernel.FRAMES), _signals(lesson.clips)
+        state = {
+            "points": points,
+            "signals": signals,
+            "mean": signals.mean((0, 1)),
+            "spread": signals.std((0, 1)) + 1e-6,
+        }
+        known = _described(points, signals, state)
+        state |= dict(zip(("skeleton_scales", "sensor_scales"), map(kernel.scales_of, known)))
+        likenesses, share = _likenesses(known, known, state), run.options["sensor_share"]
+        maps = [kernel.whitening(rows) * weight**0.5 for rows, weight in zip(likenesses, (1 - share, share))]
+        fused = np.hstack([rows @ to_features for rows, to_features in zip(likenesses, maps)])
+        centre = fused.mean(0)
+        _, sizes, axes = np.linalg.svd(fused - centre, full_matrices=False)
+        axes = axes[: np.searchsorted(np.cumsum(sizes**2), run.options["explained"] * (sizes**2).sum()) + 1]
+        weights = axes.T @ kernel.ridge((fused - centre) @ axes.T, lesson.targets, len(lesson.labels))
+        # Every step is linear, so they are stored as one.
+        pieces = np.split(weights, [maps[0].shape[1]])
+        return state | {"weights": np.vstack(list(map(np.matmul, maps, pieces))), "offset": -centre @ weights}
+
+    def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
+        points, state = describe.reframed(stacked(clips), kernel.FRAMES), self.state
+        new = _described(points, _signals(clips, len(state["mean"])), state)
+        return kernel.verdicts(np.hstack(_likenesses(new, self._known, state)) @ state["weights"] + state["offset"])
+
+    def cost(self, clip: Clip) -> Cost:
+        return Cost(size_of(self.state), sum(map(kernel.flops, self._known)))

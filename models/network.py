@@ -1,0 +1,89 @@
+"""What the recognisers that are neural networks share: how they are fed, trained, run and measured."""
+
+import hashlib
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.utils.flop_counter import FlopCounterMode
+
+from ..core.vec import Array
+from . import poses
+from .clips import Clip, stacked
+from .descriptors import reframed
+from .recogniser import Cost, Lesson, Recogniser, Run, State, part, prefixed, softmax
+from .training import Course, Learner, arrays_of, load, train
+from .variation import varied
+
+_BATCH, _PASSES, _FEWEST_STEPS = 32, 70, 600
+
+
+class Network(Recogniser):
+    FRAMES: ClassVar = 32
+    RATE: ClassVar = 4e-3
+
+    def __init__(self, state: State, classes: int, options: Mapping[str, Any]) -> None:
+        super().__init__(state, classes, options)
+        self.net = self.build(classes, options).eval()
+        load(self.net, part("net", state))
+
+    @classmethod
+    @abstractmethod
+    def build(cls, classes: int, options: Mapping[str, Any]) -> Learner: ...
+
+    @classmethod
+    def inputs(cls, points: Array, options: Mapping[str, Any]) -> Array:
+        return poses.channels(points, options.get("bones", True))
+
+    @classmethod
+    def finish(cls, net: Any, lesson: Lesson, run: Run) -> State:
+        """Whatever is fitted once the network is trained."""
+        return {}
+
+    @classmethod
+    def learn(cls, lesson: Lesson, run: Run) -> State:
+        torch.manual_seed(run.seed)
+        net, points, targets, sideless = (
+            cls.build(len(lesson.labels), run.options),
+            lesson.points,
+            lesson.targets,
+            lesson.sideless,
+        )
+        order, counts = np.argsort(targets, kind="stable"), np.bincount(targets)
+
+        def batch(random: np.random.Generator) -> tuple[Array, Array]:
+            # Every move is drawn equally often, and in pairs, which a contrastive loss needs.
+            labels = random.integers(len(counts), size=_BATCH // 2).repeat(2)
+            chosen = order[(counts.cumsum() - counts)[labels] + random.integers(counts[labels])]
+            return cls.inputs(varied(points[chosen], sideless[chosen], cls.FRAMES, random), run.options), labels
+
+        content = f"{cls.__name__} {lesson.labels} {sorted(run.options.items())}".encode() + targets.tobytes()
+        steps = run.steps or max(_FEWEST_STEPS, _PASSES * len(points) // _BATCH)
+        train(net, Course(batch, steps, cls.RATE, hashlib.sha256(content + points.tobytes()).hexdigest()), run)
+        return prefixed("net", arrays_of(net)) | cls.finish(net, lesson, run)
+
+    @classmethod
+    def outputs(cls, forward: Callable[[Tensor], Tensor], points: Array, options: Mapping[str, Any]) -> Array:
+        if points.shape[1] != cls.FRAMES:
+            points = reframed(points, cls.FRAMES)
+        with torch.inference_mode():
+            batches = (cls.inputs(points[i : i + 64], options) for i in range(0, len(points), 64))
+            return np.concatenate([forward(torch.from_numpy(batch)).numpy() for batch in batches])
+
+    def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
+        return softmax(self.outputs(self.net, stacked(clips), self.options)), np.ones(len(clips), bool)
+
+    def cost(self, clip: Clip) -> Cost:
+        return cost_of(self.net, torch.from_numpy(self.inputs(stacked([clip], self.FRAMES), self.options)))
+
+
+def cost_of(net: nn.Module, inputs: Tensor) -> Cost:
+    with FlopCounterMode(display=False) as counter, torch.no_grad():
+        net(inputs)
+    # The counter does not see inside an LSTM, which uses each weight once a frame.
+    recurrent = [weight for layer in net.modules() if isinstance(layer, nn.LSTM) for weight in layer.parameters()]
+    unseen = 2 * inputs.shape[0] * inputs.shape[1] * sum(weight.numel() for weight in recurrent)
+    return Cost(sum(weight.numel() for weight in net.parameters()), counter.get_total_flops() + unseen)

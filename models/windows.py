@@ -1,0 +1,51 @@
+"""A second of dancing, as the shipped encoder takes it."""
+
+import numpy as np
+
+from ..core import series
+from ..core.vec import Array, length, unit
+from . import encoder, poses
+from .clips import RATE
+
+FRAMES, SECONDS = 16, 1.0
+HOP = 0.1
+"""Seconds from one window to the next."""
+_BATCH = 64
+
+
+def times_of(points: Array) -> Array:
+    """The seconds at which windows are taken from a body `(frames, JOINTS, 3)`."""
+    return np.arange(int((len(points) - 1) / RATE / HOP + 1e-6) + 1) * HOP
+
+
+def prepared(points: Array, legs: bool = True) -> Array:
+    """A body ready to cut windows from. Without `legs` they are put as in standing, to compare the rest alone."""
+    bones = poses.bones_of(poses.in_proportion(series.smooth(points, 0.8)))
+    if not legs:
+        bones[:, poses.LEGS] = poses.STANDING[poses.LEGS]
+    return poses.points_of(bones)
+
+
+def cut(points: Array, times: Array, trailing: bool, speed: float = 1.0) -> Array:
+    """`(times, FRAMES, JOINTS, 3)`: windows around these seconds, or ending at them, as if danced at this speed."""
+    offsets = np.linspace(-0.5, 0.5, FRAMES) - 0.5 * trailing
+    return poses.sampled(points, RATE * (times[:, None] + speed * SECONDS * offsets))
+
+
+def channels(windows: Array) -> Array:
+    return poses.channels(poses.faced(windows, focus=0.5))
+
+
+def embedded(windows: Array, weights: dict[str, Array]) -> Array:
+    batches = (windows[i : i + _BATCH] for i in range(0, len(windows), _BATCH))
+    return np.concatenate([encoder.embed(np, weights, channels(batch)) for batch in batches])
+
+
+def standing(windows: Array) -> Array:
+    """`(windows,)`: nearly still and upright on both feet, with the elbows down, whatever the hands do."""
+    pose = windows.mean(1)
+    ways, ankles = unit(poses.bones_of(pose))[..., 2], pose[:, poses.ANKLES]
+    straightest = length(pose[:, poses.HIPS] - ankles).max(1) / poses.LENGTHS[poses.LEGS[::2]].sum()
+    on_feet = (straightest > 0.95) & (np.abs(ankles[:, 0, 2] - ankles[:, 1, 2]) < 0.12)
+    at_ease = (ways[:, poses.NECK] > 0.9) & (ways[:, poses.ELBOWS].max(1) < -0.65)
+    return on_feet & at_ease & (poses.liveliness(windows) < 0.055)
