@@ -54,11 +54,15 @@ def read_clips(folder: Path, read: Read = formats.read_motion) -> list[Clip]:
 
 def read_clip(path: Path, read: Read = formats.read_motion) -> Clip:
     """One file, with the table of a worn sensor if that lies beside it."""
-    motion = read_ntu(path) if path.suffix.lower() == ".skeleton" else read(path)
+    motion = read_any(path, read)
     beside = path.with_name(path.stem + SENSOR_SUFFIX)
     sensor = _sensor(beside) if beside.exists() else None
     with naming(path):
         return Clip.of(motion, sensor=sensor)
+
+
+def read_any(path: Path, read: Read = formats.read_motion) -> Motion:
+    return read_ntu(path) if path.suffix.lower() == ".skeleton" else read(path)
 
 
 def _files(folder: Path, depth: int = 4) -> Iterator[Path]:

@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 
 from ..core.errors import EightcountError, naming
+from ..core.routine import Routine
 from ..core.vec import Array
 from . import architectures, poses
-from .clips import Clip, stacked
+from .clips import RATE, Clip, stacked
 from .recogniser import Lesson, Recogniser, Run
 from .storage import read_arrays, write_arrays
 
@@ -53,6 +54,18 @@ class Model:
         stillest = min(0.5 * float(poses.liveliness(lesson.points).min()), _STANDING)
         # A lesson with a held pose in it teaches that stillness can be a move.
         return cls(name, lesson.labels, recogniser, tuple(seconds.tolist()), stillest * (stillest > _STANDING / 2))
+
+    @classmethod
+    def demonstrated(cls, routine: Routine) -> Self:
+        """Knows a routine's moves from the teacher's one demonstration, with no training."""
+        points = Clip.of(routine.motion).points
+        cuts = [
+            (min(round(move.start * RATE), len(points) - 1), round(move.end * RATE), move)
+            for move in routine.passages()
+        ]
+        return cls.trained(
+            [Clip(points[first : max(first, last) + 1], move.name) for first, last, move in cuts], "one-shot"
+        )
 
     def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
         """As `Recogniser.judge`, for any number of clips."""

@@ -1,0 +1,52 @@
+"""A long recording divided into moves, by sliding a window along it and merging equal labels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core import series
+from . import poses
+from .clips import RATE, Clip
+from .model import Model
+from .spans import spans
+
+_HOPS_TO_A_MOVE, _SURE, _BATCH = 8, 0.4, 256
+
+
+@dataclass(frozen=True)
+class Segment:
+    start: float
+    """Seconds from the first frame, as is the end."""
+    end: float
+    label: str
+    confidence: float
+
+
+def segments(model: Model, clip: Clip) -> list[Segment]:
+    """Windows as long as the lesson's short, usual and long clips each vote for the time that they cover."""
+    hop = max(model.seconds[1] / _HOPS_TO_A_MOVE, 2 / RATE)
+    times = np.arange(int(clip.seconds / hop) + 1) * hop
+    votes, weights = np.zeros((len(times), len(model.labels))), np.zeros((len(times), 1))
+    for seconds in model.seconds:
+        pieces = (times[i : i + _BATCH] for i in range(0, len(times), _BATCH))
+        judged = [model.judge([_window(clip, time, max(seconds, hop)) for time in piece]) for piece in pieces]
+        chances, known = map(np.concatenate, zip(*judged))
+        # A window that straddles two moves is unsure, and so says little.
+        say, blur = chances.max(1, keepdims=True) ** 4, seconds / hop / 5
+        votes += series.smooth(chances * say * known[:, None], blur)
+        weights += series.smooth(say, blur)
+    votes /= weights
+    labels = np.where(votes.max(1) >= _SURE, votes.argmax(1), -1)
+    return [
+        Segment(start, end, model.labels[label], float(votes[own, label].mean()))
+        for start, end, label, own in spans(times, labels, model.seconds[0] / 3, clip.seconds)
+    ]
+
+
+def _window(clip: Clip, middle: float, seconds: float) -> Clip:
+    places = RATE * np.linspace(middle - seconds / 2, middle + seconds / 2, round(seconds * RATE) + 1)
+    sensor = clip.sensor
+    if sensor is not None:
+        first, last = (places[[0, -1]] / max(len(clip.points) - 1, 1)).clip(0, 1) * (len(sensor) - 1)
+        sensor = sensor[round(first) : round(last) + 1]
+    return Clip(poses.sampled(clip.points, places), sensor=sensor)
