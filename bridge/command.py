@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--routine", type=Path, metavar="FILE", help="score each frame against this")
     add("--learner", default="", metavar="NAME", help="whose takes these are")
     add("--mirrored", action="store_true", help="the learner follows the teacher as in a mirror")
+    add("--no-model", action="store_true", help="do not recognise which of the routine's moves is being danced")
     add("--delay", type=float, default=0.0, metavar="SECONDS", help="of the sensor, which is not the learner's fault")
     add("--port", type=int, metavar="N", help="publish on N and take requests on N+1 (default: 5858)")
     add("--wait", action="store_true", help="start when a client asks, and stay when the routine ends")
@@ -40,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, read: Callable[[Path], "Routine"], settings: "Settings") -> dict[str, Any]:
     """Stream to the end, or until interrupted, and return the closing status."""
     from ..core import wire
+    from .recognition import Recognition
     from .recorder import check_free, dated
     from .server import Server
     from .session import Session
@@ -56,7 +58,8 @@ def run(args: argparse.Namespace, read: Callable[[Path], "Routine"], settings: "
         if args.record:
             check_free(args.record)
             take_path = lambda _: args.record  # noqa: E731
-        session = Session(source, server.publish, take_path, args.wait)
+        recognise = None if args.no_model else partial(Recognition, server.publish_reading)
+        session = Session(source, server.publish, take_path, args.wait, recognise)
         session.delays.sensor = args.delay
         if routine:
             session.load(0.0, routine, settings, args.learner)

@@ -28,7 +28,7 @@ class Server:
         if host != wire.LOOPBACK and key is None:
             raise EightcountError("a bridge that listens beyond this machine needs --key FILE")
         keys = key and _keys(key)
-        self.context, self._guard = zmq.Context(), None
+        self.context, self._guard, self._relays_model = zmq.Context(), None, False
         # Not REP, which after one message without an envelope sends the next reply to the wrong client.
         self._stream, self._requests = self.context.socket(zmq.PUB), self.context.socket(zmq.ROUTER)
         self._stream.setsockopt(zmq.MAXMSGSIZE, 4096)
@@ -53,7 +53,13 @@ class Server:
         self.context.destroy(linger=300)
 
     def publish(self, topic: bytes, payload: bytes) -> None:
+        self._relays_model |= topic == wire.MODEL
         self._stream.send_multipart([topic, payload])
+
+    def publish_reading(self, payload: bytes) -> None:
+        """Our recogniser's, which gives way to that of a program that publishes its own."""
+        if not self._relays_model:
+            self._stream.send_multipart([wire.MODEL, payload])
 
     def serve(self, session: Session, stopped: Callable[[], bool]) -> wire.Status:
         """Until the session ends or is stopped. Returns the closing status."""

@@ -17,6 +17,7 @@ from ..core.scoring import Score, Settings
 from ..core.scoring.live import NOTHING
 from . import placement
 from .attempt import Attempt
+from .recognition import Recognition
 from .recorder import Recorder
 from .sources.base import Sighting, Source
 from .tracking import Tracker
@@ -30,6 +31,7 @@ class Session:
         publish: Callable[[bytes, bytes], object],
         take_path: Callable[[str], Path] | None = None,
         waits: bool = False,
+        recognise: Callable[[Routine, bool], Recognition] | None = None,
     ) -> None:
         """`take_path` is given the routine's name. Unless it `waits` for a client, it starts with the first frame."""
         self.source, self._publish, self.take_path, self._waits = source, publish, take_path, waits
@@ -45,6 +47,8 @@ class Session:
         self._stamps: deque[float] = deque(maxlen=30)
         self._eager, self._frames, self._arrived, self._reached = not waits, 0, 0.0, -np.inf
         self._travel, self._learner, self._attempted = "", "", 0
+        self._recognise = recognise
+        self._recognition: Recognition | None = None
         self.delays = Calibrator()
         self.transport.set_passage(-np.inf, 0.0, source.duration, False)
 
@@ -60,6 +64,9 @@ class Session:
         self._travel = placement.travel_warning(routine.motion, self.source.view) if self.source.view else ""
         self.transport.stop(now, 0.0)
         self.transport.set_passage(now, 0.0, self.duration, False)
+        if self._recognition:
+            self._recognition.close()
+        self._recognition = self._recognise and self._recognise(routine, bool(settings.mirrored))
 
     def start(self, now: float, position: float | None = None) -> None:
         self._eager, self.delays.began = False, None
@@ -95,6 +102,8 @@ class Session:
         self.ended = (self.transport.advance(now) or ended) and not self._waits
         self.delays.advance(now)
         self._report()
+        if self._recognition:
+            self._recognition.step(now)
 
     def see(self, sighting: Sighting) -> None:
         # Frames that come in a burst are stamped almost alike, and must still be told apart.
@@ -119,12 +128,16 @@ class Session:
         frame = wire.Frame(tracked[1], self._routine and instant, attempt.facing if attempt else 0.0, position)
         self._publish(wire.FRAME, wire.encode_frame(frame))
         self._frames += 1
+        if self._recognition:
+            self._recognition.see(tracked[1])
         self._tracker.survey.refine()
         if attempt:
             attempt.settle()
 
     def close(self) -> None:
         """Finish the take and its score."""
+        if self._recognition:
+            self._recognition.close()
         if self._attempt and not self._waits:
             self._conclude(self._attempt)
         self._leave()

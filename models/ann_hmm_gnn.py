@@ -14,7 +14,7 @@ from ..core.vec import Array
 from . import graph, poses
 from .clips import Clip, stacked
 from .hmm import Hmm
-from .network import Network
+from .network import Level, Network
 from .recogniser import Cost, Lesson, Run, State, part, prefixed, size_of, softmax
 from .training import Learner
 from .variation import varied
@@ -28,10 +28,10 @@ class Branches(Learner):
     def __init__(self, classes: int, layers: Sequence[int], channels: int = 9) -> None:
         super().__init__()
         joints = len(poses.JOINTS)
-        self.level = nn.BatchNorm1d(joints * channels, eps=0.05)
+        self.level = Level(joints * channels)
         self.perceptron = nn.Sequential()
         for inputs, outputs in pairwise((WINDOW * joints * channels, *layers)):
-            self.perceptron.extend([nn.Dropout(0.2), nn.Linear(inputs, outputs), nn.LayerNorm(outputs), nn.ReLU()])
+            self.perceptron.extend([nn.Linear(inputs, outputs), nn.LayerNorm(outputs), nn.ReLU(), nn.Dropout(0.1)])
         self.window_head = nn.Linear(layers[-1], classes)
         self.links = nn.Buffer(torch.tensor(graph.normalised(graph.hops(poses.PARENTS) <= 1)), persistent=False)
         self.graph_layers = nn.ModuleList(nn.Linear(size, 2 * _WIDTH) for size in (WINDOW * channels, _WIDTH))
@@ -49,7 +49,7 @@ class Branches(Learner):
         return nn.functional.cross_entropy(votes, targets.repeat(2), label_smoothing=0.1)
 
     def _branches(self, inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        windows = self.level(inputs.flatten(2).flatten(0, 1)).view_as(inputs).unfold(1, WINDOW, STEP).flatten(3)
+        windows = self.level(inputs).unfold(1, WINDOW, STEP).flatten(3)
         features, x = self.perceptron(windows.flatten(2)), windows
         for layer in self.graph_layers:
             own, passed = layer(x).chunk(2, -1)

@@ -1,7 +1,7 @@
 """Which of a routine's moves a learner is dancing, from the teacher's one demonstration. It needs no PyTorch."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..core.vec import Array
 from . import encoder, poses, windows
 from .clips import even
 from .recogniser import softmax
-from .repertoire import ALIKE, OTHER_SIDE, Repertoire, carried, embedded_along
+from .repertoire import ALIKE, OTHER_SIDE, Repertoire, carried, embedded_along, standing_along
 from .spans import spans
 
 _DOUBT = 0.05
@@ -91,6 +91,12 @@ def _in_view(motion: Motion) -> Array:
     return poses.seen(motion)[:, np.r_[poses.ARMS, poses.LEGS]].sum(1) >= 2
 
 
+def _for_certain(motion: Motion, points: Array, legs: bool) -> Array:
+    """The prepared body without the tracker's guesses, which wander so much that they would pass for dancing."""
+    guessed = (motion.confidence > 0) & (motion.confidence < SEEN)
+    return windows.prepared(even(replace(motion, positions=motion.seen)), legs) if guessed.any() else points
+
+
 class Follower:
     """Live: `see` each frame, and `read` once a hop."""
 
@@ -116,7 +122,8 @@ class Follower:
         window = windows.cut(points, np.array([motion.duration]), trailing=True)
         close = reader.repertoire(legs).closeness(windows.embedded(window, reader.weights))[0]
         self._evidence = close if self._evidence is None else carried(self._evidence, close)
-        idle = motion.duration < windows.SECONDS / 2 or windows.standing(window)[0] or not _in_view(motion)[-3:].any()
+        sure = windows.cut(_for_certain(motion, points, legs), np.array([motion.duration]), trailing=True)
+        idle = motion.duration < windows.SECONDS / 2 or windows.standing(sure)[0] or not _in_view(motion)[-3:].any()
         return reader.read(self._evidence, self._mirrored, bool(idle))
 
 
@@ -124,7 +131,8 @@ def readings(routine: Routine, motion: Motion, weights: dict[str, Array] | None 
     """A whole recording's times, a hop apart, and what is danced at each. It may be in mirror image."""
     reader = _Reader(routine, weights, trailing=False)
     points = windows.prepared(even(motion), legs := reader.legs(motion))
-    (learner, idle), times = embedded_along(points, reader.weights, False), motion.times[0] + windows.times_of(points)
+    learner, times = embedded_along(points, reader.weights, False), motion.times[0] + windows.times_of(points)
+    idle = standing_along(_for_certain(motion, points, legs))
     # Nothing is danced while nobody is seen, however the gap was bridged.
     seen = np.r_[-np.inf, motion.times[_in_view(motion)], np.inf]
     after = np.searchsorted(seen, times)

@@ -1,4 +1,7 @@
-"""ST-GCN, and the Ghost GCN that is built on it. Activations are `(batch, channels, frames, joints)`."""
+"""ST-GCN, and the Ghost GCN that is built on it. Activations are `(batch, channels, joints, frames)`.
+
+The channels are last in memory, which on a CPU is much the faster.
+."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -8,15 +11,15 @@ from torch import Tensor, nn
 
 from ..core.vec import Array
 from . import graph, poses
-from .network import Network
+from .network import Level, Network
 from .training import Learner
 
 PAPER = {"width": 64, "depths": (4, 3, 3), "span": 5, "ghost": True, "attention": True}
 """The Ghost GCN at the paper's depth and width."""
 
 
-def _convolution(inputs: int, outputs: int, span: int = 1, stride: int = 1, groups: int = 1) -> nn.Module:
-    return nn.Conv2d(inputs, outputs, (span, 1), (stride, 1), (span // 2, 0), groups=groups, bias=False)
+def _convolution(inputs: int, outputs: int, span: int = 1, stride: int = 1) -> nn.Module:
+    return nn.Conv2d(inputs, outputs, (1, span), (1, stride), (0, span // 2), bias=False)
 
 
 class Ghost(nn.Module):
@@ -25,11 +28,15 @@ class Ghost(nn.Module):
     def __init__(self, inputs: int, outputs: int, span: int = 1, stride: int = 1) -> None:
         super().__init__()
         half = outputs // 2
-        self.intrinsic, self.cheap = _convolution(inputs, half, span, stride), _convolution(half, half, 3, groups=half)
+        self.intrinsic = _convolution(inputs, half, span, stride)
+        self.taps = nn.Parameter(torch.randn(3, half) / 3**0.5)
 
     def forward(self, x: Tensor) -> Tensor:
         x = self.intrinsic(x)
-        return torch.cat([x, self.cheap(x)], 1)
+        # Each map filtered over three frames. As a grouped convolution this trains twenty times slower on a CPU.
+        padded = nn.functional.pad(x.permute(0, 2, 3, 1), (0, 0, 1, 1))
+        cheap = padded[:, :, :-2] * self.taps[0] + padded[:, :, 1:-1] * self.taps[1] + padded[:, :, 2:] * self.taps[2]
+        return torch.cat([x, cheap.permute(0, 3, 1, 2)], 1)
 
 
 class DataGraph(nn.Module):
@@ -40,7 +47,7 @@ class DataGraph(nn.Module):
         self.keys, self.strength = nn.Linear(channels, 2 * 3 * 8), nn.Parameter(torch.zeros(1))
 
     def forward(self, x: Tensor) -> Tensor:
-        asks, offers = self.keys(x.mean(2).mT).unflatten(-1, (2, 3, -1)).permute(2, 0, 3, 1, 4)
+        asks, offers = self.keys(x.mean(3).mT).unflatten(-1, (2, 3, -1)).permute(2, 0, 3, 1, 4)
         return self.strength * (asks @ offers.mT / 8**0.5).softmax(-1)
 
 
@@ -75,14 +82,16 @@ class Block(nn.Module):
             links = (self.links * (1 + self.learnt))[None]
         else:
             links = self.links + self.learnt + self.data_graph(x)
-        gathered = (x.flatten(1, 2)[:, None] @ links.mT).reshape(len(x), -1, *x.shape[2:])
+        batch, _, joints, frames = x.shape
+        gathered = links.flatten(1, 2).expand(batch, -1, -1) @ x.permute(0, 2, 3, 1).flatten(2)
+        gathered = gathered.view(batch, 3, joints, frames, -1).permute(0, 2, 3, 1, 4).flatten(3).permute(0, 3, 1, 2)
         return (self.layers(gathered) + self.residual(x)).relu()
 
 
 class Backbone(Learner):
     def __init__(self, classes: int, channels: int, parents: Array, options: Mapping[str, Any]) -> None:
         super().__init__()
-        self.level, self.blocks = nn.BatchNorm1d(channels * len(parents)), nn.Sequential()
+        self.level, self.blocks = Level(channels * len(parents)), nn.Sequential()
         for stage, depth in enumerate(options["depths"]):
             for layer in range(depth):
                 width, stride = options["width"] << stage, 2 if stage and not layer else 1
@@ -91,7 +100,7 @@ class Backbone(Learner):
         self.head = nn.Sequential(nn.Dropout(0.5), nn.Linear(channels, classes))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        x = self.level(inputs.flatten(2).mT).unflatten(1, inputs.shape[2:]).permute(0, 2, 3, 1).contiguous()
+        x = self.level(inputs).permute(0, 3, 2, 1).contiguous(memory_format=torch.channels_last)
         return self.head(self.blocks(x).mean((2, 3)))
 
 

@@ -10,14 +10,12 @@ import numpy as np
 from ..core.errors import EightcountError, naming
 from ..core.routine import Routine
 from ..core.vec import Array
-from . import architectures, poses
+from . import architectures, novelty, poses
 from .clips import RATE, Clip, stacked
-from .recogniser import Lesson, Recogniser, Run
+from .recogniser import Lesson, Recogniser, Run, State, part, prefixed
 from .storage import read_arrays, write_arrays
 
 _BATCH = 256
-_STANDING = 0.03
-"""Metres of liveliness that swaying and a sensor's drift explain."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +34,8 @@ class Model:
     recogniser: Recogniser
     seconds: tuple[float, ...]
     """How long a short, a usual and a long clip of the lesson lasted."""
-    stillest: float
-    """A clip with less liveliness than this is no move."""
+    gate: State
+    """For `novelty`."""
 
     @classmethod
     def trained(cls, clips: Sequence[Clip], name: str | None = None, run: Run = Run()) -> Self:  # noqa: B008
@@ -51,9 +49,7 @@ class Model:
         options = {**kind.OPTIONS, **run.options}
         recogniser = kind(kind.learn(lesson, replace(run, options=options)), len(lesson.labels), options)
         seconds = np.quantile([clip.seconds for clip in clips], (0.15, 0.5, 0.85))
-        stillest = min(0.5 * float(poses.liveliness(lesson.points).min()), _STANDING)
-        # A lesson with a held pose in it teaches that stillness can be a move.
-        return cls(name, lesson.labels, recogniser, tuple(seconds.tolist()), stillest * (stillest > _STANDING / 2))
+        return cls(name, lesson.labels, recogniser, tuple(seconds.tolist()), novelty.learn(lesson))
 
     @classmethod
     def demonstrated(cls, routine: Routine) -> Self:
@@ -74,7 +70,7 @@ class Model:
             some = clips[start : start + _BATCH]
             likely, familiar = self.recogniser.judge(some)
             chances.append(likely)
-            known.append(familiar & (poses.liveliness(stacked(some)) >= self.stillest))
+            known.append(familiar & novelty.familiar(stacked(some), self.gate))
         return np.concatenate(chances), np.concatenate(known)
 
     def recognise(self, clips: Sequence[Clip]) -> list[Verdict]:
@@ -85,8 +81,9 @@ class Model:
         ]
 
     def save(self, path: Path) -> None:
-        details = {name: value for name, value in vars(self).items() if name != "recogniser"}
-        write_arrays(path, "model", self.recogniser.state, details | {"options": self.recogniser.options})
+        details = {name: getattr(self, name) for name in ("architecture", "labels", "seconds")}
+        arrays = prefixed("recogniser", self.recogniser.state) | prefixed("gate", self.gate)
+        write_arrays(path, "model", arrays, details | {"options": self.recogniser.options})
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -94,7 +91,11 @@ class Model:
         with naming(path):
             try:
                 name, labels = details["architecture"], tuple(map(str, details["labels"]))
-                recogniser = architectures.architecture(name)(state, len(labels), details["options"])
-                return cls(name, labels, recogniser, tuple(map(float, details["seconds"])), float(details["stillest"]))
+                recogniser = architectures.architecture(name)(part("recogniser", state), len(labels), details["options"])
+                model = cls(name, labels, recogniser, tuple(map(float, details["seconds"])), part("gate", state))
+                # Arrays that do not fit each other show here, and not half way through someone's takes.
+                sensor = np.zeros((2, len(state.get("recogniser.mean", ()))))
+                model.recognise([Clip(poses.points_of(poses.STANDING)[None], sensor=sensor)])
+                return model
             except (LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
                 raise EightcountError("the model is damaged") from error

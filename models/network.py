@@ -13,16 +13,26 @@ from torch.utils.flop_counter import FlopCounterMode
 from ..core.vec import Array
 from . import poses
 from .clips import Clip, stacked
-from .descriptors import reframed
 from .recogniser import Cost, Lesson, Recogniser, Run, State, part, prefixed, softmax
 from .training import Course, Learner, arrays_of, load, train
-from .variation import varied
+from .variation import at_frames, varied
 
-_BATCH, _PASSES, _FEWEST_STEPS = 32, 70, 600
+_BATCH, _PASSES, _FEWEST_STEPS = 32, 45, 400
+
+
+class Level(nn.Module):
+    """Standardises `(batch, frames, ...)`, without blowing up the jitter of a joint that hardly moves."""
+
+    def __init__(self, features: int) -> None:
+        super().__init__()
+        self.norm = nn.BatchNorm1d(features, eps=0.05, affine=False)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self.norm(inputs.reshape(-1, self.norm.num_features)).view(inputs.shape)
 
 
 class Network(Recogniser):
-    FRAMES: ClassVar = 32
+    FRAMES: ClassVar = 16
     RATE: ClassVar = 4e-3
 
     def __init__(self, state: State, classes: int, options: Mapping[str, Any]) -> None:
@@ -67,8 +77,8 @@ class Network(Recogniser):
 
     @classmethod
     def outputs(cls, forward: Callable[[Tensor], Tensor], points: Array, options: Mapping[str, Any]) -> Array:
-        if points.shape[1] != cls.FRAMES:
-            points = reframed(points, cls.FRAMES)
+        # Picked out and not averaged, as in training.
+        points = at_frames(points, np.linspace(0, points.shape[1] - 1, cls.FRAMES)[None])
         with torch.inference_mode():
             batches = (cls.inputs(points[i : i + 64], options) for i in range(0, len(points), 64))
             return np.concatenate([forward(torch.from_numpy(batch)).numpy() for batch in batches])

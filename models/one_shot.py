@@ -10,7 +10,7 @@ from ..core.vec import Array
 from . import encoder, windows
 from .clips import Clip
 from .recogniser import Cost, Lesson, Recogniser, Run, State, part, prefixed, size_of, softmax
-from .repertoire import ALIKE, OTHER_SIDE, Repertoire, embedded_along
+from .repertoire import ALIKE, OTHER_SIDE, Repertoire, embedded_along, standing_along
 
 _DOUBT = 0.05
 
@@ -30,7 +30,8 @@ class OneShot(Recogniser):
 
     def scores(self, clip: Clip) -> Array:
         """`(2, classes)`: the mean evidence for each move and its mirror image, leaving out any standing about."""
-        learner, idle = embedded_along(windows.prepared(clip.points), part("encoder", self.state), False)
+        points = windows.prepared(clip.points)
+        learner, idle = embedded_along(points, part("encoder", self.state), False), standing_along(points)
         members = [self.state["targets"] == label for label in range(self.classes)]
         pieces = Repertoire(self.state["embedded"]).evidence(learner)
         best = np.concatenate([np.stack([piece[..., own].max(-1) for own in members], -1) for piece in pieces])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import Self
 
@@ -28,12 +29,16 @@ class Repertoire:
     def of(cls, points: Array, weights: dict[str, Array], trailing: bool) -> Self:
         """From a prepared body."""
         ways = [(side, speed) for speed in _SPEEDS for side in (points, poses.mirrored(points))]
-        found = np.stack([embedded_along(side, weights, trailing, speed)[0] for side, speed in ways])
+        found = np.stack([embedded_along(side, weights, trailing, speed) for side, speed in ways])
         return cls(found.reshape(len(_SPEEDS), 2, *found.shape[1:]))
+
+    @cached_property
+    def _squares(self) -> Array:
+        return encoder.squares(self.embedded).ravel()
 
     def closeness(self, learner: Array) -> Array:
         """`(learner's windows, 2, places)`, at whichever speed fits best."""
-        close = encoder.closeness(learner, self.embedded.reshape(-1, self.embedded.shape[-1]))
+        close = encoder.closeness(learner, self.embedded.reshape(-1, self.embedded.shape[-1]), self._squares)
         return close.reshape(len(learner), *self.embedded.shape[:3]).max(1)
 
     def evidence(self, learner: Array) -> Iterator[Array]:
@@ -53,9 +58,15 @@ def carried(evidence: Array, closeness: Array) -> Array:
     return _MEMORY * before + (1 - _MEMORY) * closeness
 
 
-def embedded_along(points: Array, weights: dict[str, Array], trailing: bool, speed: float = 1.0) -> tuple[Array, Array]:
-    """A prepared body's window at every hop, and whether it shows only standing."""
+def _along(points: Array, trailing: bool = False, speed: float = 1.0) -> Iterator[Array]:
     times = windows.times_of(points)
-    pieces = (windows.cut(points, times[i : i + _CHUNK], trailing, speed) for i in range(0, len(times), _CHUNK))
-    found, idle = zip(*((windows.embedded(piece, weights), windows.standing(piece)) for piece in pieces))
-    return np.concatenate(found), np.concatenate(idle)
+    return (windows.cut(points, times[i : i + _CHUNK], trailing, speed) for i in range(0, len(times), _CHUNK))
+
+
+def embedded_along(points: Array, weights: dict[str, Array], trailing: bool, speed: float = 1.0) -> Array:
+    """A prepared body's window at every hop."""
+    return np.concatenate([windows.embedded(piece, weights) for piece in _along(points, trailing, speed)])
+
+
+def standing_along(points: Array) -> Array:
+    return np.concatenate([windows.standing(piece) for piece in _along(points)])
