@@ -24,7 +24,7 @@ from eightcount.models.model import Model
 from eightcount.models.recogniser import Run
 
 SEEDLESS = ("kernel", "fusion", "svm", "dtw")
-MODELS = (*SEEDLESS, "forest", "ghost-gcn", "gcn-siamese", "ann-hmm-gnn", "cnn-lstm", "lstm", "st-gcn")
+MODELS = (*SEEDLESS, "forest", "lstm", "ann-hmm-gnn", "cnn-lstm", "gcn-siamese", "ghost-gcn", "st-gcn")
 ABLATIONS = {
     "gcn-siamese, joints only": {"bones": False},
     "ghost-gcn, joints only": {"bones": False},
@@ -134,6 +134,8 @@ def main() -> None:
     parser.add_argument("--results", type=Path, default=Path("build/recognition.jsonl"))
     parser.add_argument("--jobs", type=int, default=1, help="trainings at once; 0 only prints what is done")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="these architectures")
+    parser.add_argument("--protocols", nargs="+", choices=PROTOCOLS, help="only these")
+    parser.add_argument("--seeds", type=int, default=SPLITS, help="at most this many")
     parser.add_argument("--tuning", action="store_true", help="use the people that settings may be chosen on")
     args = parser.parse_args()
     args.results.parent.mkdir(parents=True, exist_ok=True)
@@ -141,6 +143,7 @@ def main() -> None:
         file.seek(0)
         results = {tuple(result["job"]): result for result in map(json.loads, file)}
         waiting = [job for job in jobs(args.tuning) if job not in results and job[0] in (args.only or job)]
+        waiting = [job for job in waiting if job[1] in (args.protocols or job) and job[2] < args.seeds]
         if waiting and args.jobs:
             unpack(Path(folder))
             with multiprocessing.get_context("spawn").Pool(args.jobs, use, (Path(folder),)) as pool:

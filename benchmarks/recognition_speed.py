@@ -37,7 +37,7 @@ def at_ntu_shape() -> None:
     """Papers on NTU count a multiplication with its addition as one, for 300 frames of two bodies, and 60 classes."""
     row("At NTU's shape", "million parameters", "GFLOPs as the paper counts")
     for name, options in (
-        ("ST-GCN", ghost.StGcn.OPTIONS),
+        ("ST-GCN", ghost.FULL_ST_GCN),
         ("Ghost GCN, the paper's", ghost.PAPER),
         ("Ghost GCN, default", ghost.GhostGcn.OPTIONS),
     ):

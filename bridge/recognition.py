@@ -8,6 +8,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable
+from subprocess import DEVNULL, PIPE
 from typing import IO
 
 import numpy as np
@@ -70,10 +71,11 @@ class Recognition:
         """Every wait for the child is on this thread."""
         command = [sys.executable, "-B", "-P", "-m", f"{__package__}.recogniser", *["--mirrored"] * mirrored]
         environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         with (
             contextlib.suppress(OSError, EOFError, EightcountError),
-            subprocess.Popen(command, env=environment, creationflags=_WINDOWS_FLAGS, **pipes) as child,
+            subprocess.Popen(
+                command, env=environment, creationflags=_WINDOWS_FLAGS, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+            ) as child,
         ):
             assert child.stdin and child.stdout
             self._child = child

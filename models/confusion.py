@@ -23,7 +23,8 @@ def drawn(evaluation: Evaluation, title: str) -> str:
     left, top = reach + 40, round(0.8 * reach) + 70
     width, height = max(left + _CELL * len(columns) + 60, 8 * len(title) + 30), top + _CELL * len(rows) + 16
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-family="sans-serif" font-size="12">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"',
+        'font-family="sans-serif" font-size="12">',
         f'<rect width="{width}" height="{height}" fill="white"/>',
         _text(14, 24, title, 'font-size="14" font-weight="bold"'),
         _text(14, 42, "Rows: what was danced. Columns: what was recognised.", 'fill="#555"'),

@@ -17,6 +17,8 @@ from .storage import read_arrays
 
 SHIPPED = Path(__file__).with_name("weights") / "encoder.safetensors"
 _RADII, _SPANS = (2, 4), 4
+_ACTIVE = 0.4
+"""The mean of a rectified unit. Left in, it makes every clip look alike to the next layer, and learning is slow."""
 _SUBSETS = 3 + len(_RADII) + 1
 
 
@@ -56,11 +58,9 @@ def _product(x: Any, weight: Any) -> Any:
 
 
 def _dense(weights: Mapping[str, Any], name: str, x: Any) -> Any:
-    return (_product(x, weights[name]) + weights[f"{name}_bias"]).clip(0, None)
-
-
-def _levelled(x: Any) -> Any:
-    return x * ((x * x).mean(-1)[..., None] + 1e-5) ** -0.5
+    y = _product(x, weights[name])
+    y = y - y.mean(-1)[..., None]
+    return (y * ((y * y).mean(-1)[..., None] + 1e-5) ** -0.5 + weights[f"{name}_bias"]).clip(0, None) - _ACTIVE
 
 
 def _graph_layer(xp: Any, weights: Mapping[str, Any], number: int, x: Any) -> Any:
@@ -72,17 +72,19 @@ def _graph_layer(xp: Any, weights: Mapping[str, Any], number: int, x: Any) -> An
     links = xp.concatenate([fixed, (attention / attention.sum(-1)[..., None])[:, :, None]], axis=2)
     gathered = links.reshape(batch, -1, joints) @ x.reshape(batch, joints, -1)
     gathered = gathered.reshape(batch, joints, _SUBSETS, frames, -1).swapaxes(2, 3).reshape(batch, joints, frames, -1)
-    return (_product(gathered, weights[f"graph{number}"]) + weights[f"graph{number}_bias"][:, None]).clip(0, None)
+    return (_product(gathered, weights[f"graph{number}"]) + weights[f"graph{number}_bias"][:, None]).clip(
+        0, None
+    ) - _ACTIVE
 
 
 def embed(xp: Any, weights: Mapping[str, Any], channels: Any) -> Any:
     """`(batch, frames, JOINTS, channels)` to `(batch, features)`."""
     first = _graph_layer(xp, weights, 1, channels.swapaxes(1, 2))
     joints = (first + _graph_layer(xp, weights, 2, first)).swapaxes(1, 2)
-    frames = _levelled(_dense(weights, "frame", joints.reshape(*joints.shape[:2], -1)))
+    frames = _dense(weights, "frame", joints.reshape(*joints.shape[:2], -1))
     pairs = frames.reshape(len(frames), -1, 2 * frames.shape[-1])
     moments = _dense(weights, "time", xp.concatenate([pairs[:, :-1], pairs[:, 1:]], axis=-1))
-    whole = _levelled((weights["spans"] @ moments).reshape(len(moments), -1))
+    whole = (weights["spans"] @ moments).reshape(len(moments), -1)
     return _dense(weights, "mix", whole) @ weights["out"]
 
 

@@ -117,14 +117,15 @@ class Follower:
     def read(self) -> Reading:
         """Of the last second. At least one frame must have been seen."""
         parts = ([frame.times, frame.positions, frame.confidence] for frame in self._frames)
-        motion, reader = Motion(*map(np.concatenate, zip(*parts))), self._reader
+        times, positions, confidence = map(np.concatenate, zip(*parts))
+        motion, reader = Motion(times, positions, confidence), self._reader
         points = windows.prepared(even(motion), legs := reader.legs(motion))
         window = windows.cut(points, np.array([motion.duration]), trailing=True)
         close = reader.repertoire(legs).closeness(windows.embedded(window, reader.weights))[0]
-        self._evidence = close if self._evidence is None else carried(self._evidence, close)
+        self._evidence = evidence = close if self._evidence is None else carried(self._evidence, close)
         sure = windows.cut(_for_certain(motion, points, legs), np.array([motion.duration]), trailing=True)
         idle = motion.duration < windows.SECONDS / 2 or windows.standing(sure)[0] or not _in_view(motion)[-3:].any()
-        return reader.read(self._evidence, self._mirrored, bool(idle))
+        return reader.read(evidence, self._mirrored, bool(idle))
 
 
 def readings(routine: Routine, motion: Motion, weights: dict[str, Array] | None = None) -> tuple[Array, list[Reading]]:

@@ -16,6 +16,8 @@ from .training import Learner
 
 PAPER = {"width": 64, "depths": (4, 3, 3), "span": 5, "ghost": True, "attention": True}
 """The Ghost GCN at the paper's depth and width."""
+_PLAIN = {"span": 9, "ghost": False, "attention": False}
+FULL_ST_GCN = PAPER | _PLAIN
 
 
 def _convolution(inputs: int, outputs: int, span: int = 1, stride: int = 1) -> nn.Module:
@@ -114,5 +116,6 @@ class GhostGcn(Network):
 
 
 class StGcn(GhostGcn):
-    OPTIONS: ClassVar = PAPER | {"span": 9, "ghost": False, "attention": False, "bones": True}
-    RATE: ClassVar = 3e-3
+    """As wide and deep as the default Ghost GCN. At its full size it would train for half an hour on a CPU."""
+
+    OPTIONS: ClassVar = {**GhostGcn.OPTIONS, **_PLAIN}

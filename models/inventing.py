@@ -21,7 +21,7 @@ class Inventor:
         points = np.concatenate([windows.prepared(body) for body in bodies])
         bones, self._strength = poses.bones_of(points), strength
         up = unit(bones[:, poses.NECK])
-        left = unit(reject(sum(points[:, a] - points[:, b] for a, b in (poses.HIPS, poses.SHOULDERS)), up))
+        left = unit(reject(poses.leftward(points), up))
         axes = np.stack([left, cross(up, left), up], 1).astype(np.float32)
         own = bones @ axes.swapaxes(1, 2)
         own[:, poses.PELVIS] = bones[:, poses.PELVIS]
@@ -36,7 +36,7 @@ class Inventor:
         views = np.concatenate([self._danced(points, random) for _ in range(2)])
         legless = np.tile(random.random(pairs) < 0.05, 2)
         bones = poses.bones_of(poses.in_proportion(views))
-        bones[np.ix_(legless, range(windows.FRAMES), poses.LEGS)] = poses.STANDING[poses.LEGS]
+        bones[np.ix_(legless, np.arange(windows.FRAMES), poses.LEGS)] = poses.STANDING[poses.LEGS]
         return windows.channels(poses.points_of(bones)), np.tile(np.arange(pairs), 2)
 
     def _strips(self, random: np.random.Generator, count: int) -> Array:
@@ -58,7 +58,7 @@ class Inventor:
             return held + pace * variation.wander(random, len(rows), _STRIP, *shape, knots=knots)
 
         bones, axes = np.split(self._strips(random, count), [len(poses.JOINTS)], 2)
-        others, frames = self._strips(random, count), range(_STRIP)
+        others, frames = self._strips(random, count), np.arange(_STRIP)
         for limbs, share in ((poses.ARMS, 0.35), (poses.LEGS, 0.1), (_ARMS[0], 0.1)):
             borrowed = np.ix_(some(share), frames, limbs)
             bones[borrowed] = others[borrowed]

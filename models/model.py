@@ -91,7 +91,9 @@ class Model:
         with naming(path):
             try:
                 name, labels = details["architecture"], tuple(map(str, details["labels"]))
-                recogniser = architectures.architecture(name)(part("recogniser", state), len(labels), details["options"])
+                recogniser = architectures.architecture(name)(
+                    part("recogniser", state), len(labels), details["options"]
+                )
                 model = cls(name, labels, recogniser, tuple(map(float, details["seconds"])), part("gate", state))
                 # Arrays that do not fit each other show here, and not half way through someone's takes.
                 sensor = np.zeros((2, len(state.get("recogniser.mean", ()))))

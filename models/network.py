@@ -25,15 +25,22 @@ class Level(nn.Module):
 
     def __init__(self, features: int) -> None:
         super().__init__()
-        self.norm = nn.BatchNorm1d(features, eps=0.05, affine=False)
+        self.mean, self.spread = nn.Buffer(torch.zeros(features)), nn.Buffer(torch.ones(features))
+
+    def fit(self, inputs: Array) -> None:
+        values = torch.from_numpy(inputs).reshape(-1, len(self.mean))
+        self.mean.copy_(values.mean(0))
+        self.spread.copy_((values.var(0) + 0.05).sqrt())
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return self.norm(inputs.reshape(-1, self.norm.num_features)).view(inputs.shape)
+        return ((inputs.flatten(2) - self.mean) / self.spread).view(inputs.shape)
 
 
 class Network(Recogniser):
     FRAMES: ClassVar = 16
     RATE: ClassVar = 4e-3
+    ALIKE: ClassVar = 1
+    """Clips of one move that are drawn together."""
 
     def __init__(self, state: State, classes: int, options: Mapping[str, Any]) -> None:
         super().__init__(state, classes, options)
@@ -65,11 +72,13 @@ class Network(Recogniser):
         order, counts = np.argsort(targets, kind="stable"), np.bincount(targets)
 
         def batch(random: np.random.Generator) -> tuple[Array, Array]:
-            # Every move is drawn equally often, and in pairs, which a contrastive loss needs.
-            labels = random.integers(len(counts), size=_BATCH // 2).repeat(2)
+            # Every move is drawn equally often.
+            labels = np.resize(random.permutation(len(counts)), _BATCH // cls.ALIKE).repeat(cls.ALIKE)
             chosen = order[(counts.cumsum() - counts)[labels] + random.integers(counts[labels])]
             return cls.inputs(varied(points[chosen], sideless[chosen], cls.FRAMES, random), run.options), labels
 
+        for level in (layer for layer in net.modules() if isinstance(layer, Level)):
+            level.fit(np.concatenate([batch(np.random.default_rng(seed))[0] for seed in range(8)]))
         content = f"{cls.__name__} {lesson.labels} {sorted(run.options.items())}".encode() + targets.tobytes()
         steps = run.steps or max(_FEWEST_STEPS, _PASSES * len(points) // _BATCH)
         train(net, Course(batch, steps, cls.RATE, hashlib.sha256(content + points.tobytes()).hexdigest()), run)

@@ -78,14 +78,17 @@ def mirrored(points: Array) -> Array:
     return points[..., OPPOSITE, :] * _MIRROR
 
 
+def leftward(points: Array) -> Array:
+    return sk.across(points, HIPS) + sk.across(points, SHOULDERS)
+
+
 def faced(points: Array, focus: float = np.inf) -> Array:
     """Turned to face the front, with the pelvis's mean place as the origin.
 
     The facing is the mean over the frames, or over about this share of them around the middle.
     """
-    left = sum(points[..., pair[0], :2] - points[..., pair[1], :2] for pair in (HIPS, SHOULDERS))
     weights = np.exp(-2 * (np.linspace(-0.5, 0.5, points.shape[-3]) / focus) ** 2)
-    x, y = np.moveaxis(unit(weights @ left + (1e-6, 0)), -1, 0)
+    x, y = np.moveaxis(unit(weights @ leftward(points)[..., :2] + (1e-6, 0)), -1, 0)
     turn = np.zeros((*x.shape, 3, 3), np.float32)
     turn[..., 0, 0], turn[..., 0, 1], turn[..., 1, 0], turn[..., 1, 1], turn[..., 2, 2] = x, -y, y, x, 1
     centred = points - points[..., :1, :].mean(-3, keepdims=True)
@@ -111,7 +114,7 @@ def local(points: Array) -> Array:
 
 
 def channels(points: Array, bones: bool = True) -> Array:
-    """`(..., frames, JOINTS, 9)` of order one: the joints, their velocities and the bones' directions; or the first 6."""
+    """`(..., frames, JOINTS, 9 or 6)` of order one: the joints, their velocities, and the bones' directions."""
     joints = local(points)
     parts = [2 * joints, np.gradient(joints, axis=-3) * 12]
     if bones:

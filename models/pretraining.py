@@ -11,12 +11,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from ..core.errors import EightcountError, naming
 from ..core.formats import read_motion
 from ..core.motion import Motion
-from . import encoder, windows
+from . import encoder
 from .clips import Clip
 from .datasets import read_ui_prmd
 from .inventing import Inventor
@@ -32,7 +31,7 @@ TRIALS = (
     *("02_01", "02_04", "07_01", "35_18"),
 )
 PEOPLE = (1, 2, 3)
-SETTINGS = {"steps": 6000, "pairs": 256, "strength": 1.5, "temperature": 0.1, "width": 24, "hidden": 128}
+SETTINGS = {"steps": 2000, "pairs": 128, "strength": 1.5, "temperature": 0.1}
 _EXERCISES_SHARE = 0.2
 
 
@@ -59,8 +58,7 @@ def pretrain(clips: Sequence[Clip], output: Path, run: Run, workers: int = 0) ->
     lengths, dance = np.array([len(clip.points) for clip in clips]), np.array([clip.label == "dance" for clip in clips])
     shares = np.where(dance, (1 - _EXERCISES_SHARE) / lengths[dance].sum(), _EXERCISES_SHARE / lengths[~dance].sum())
     inventor = Inventor([clip.points for clip in clips], (lengths * shares).tolist(), settings["strength"])
-    torch.manual_seed(run.seed)
-    net = Twin(windows.FRAMES, 9, settings["temperature"], width=settings["width"], hidden=settings["hidden"])
+    net = Twin(encoder.initial(np.random.default_rng(run.seed), 9), settings["temperature"])
     fingerprint = hashlib.sha256(f"{settings} {lengths.tolist()}".encode()).hexdigest()
     batch = partial(inventor.batch, pairs=settings["pairs"])
     train(net, Course(batch, run.steps or settings["steps"], 3e-3, fingerprint, workers), run)

@@ -11,7 +11,7 @@ import numpy as np
 from ..core.vec import Array
 from . import encoder, poses, windows
 
-ALIKE = 0.6
+ALIKE = 0.75
 """The least closeness at which the learner is doing the teacher's move."""
 OTHER_SIDE = 0.1
 """How much closer the side that is not expected must be, or a step left would pass for a mirrored step right."""

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from ..core.vec import Array
-from . import encoder, poses
+from . import encoder, poses, windows
 from .clips import Clip, stacked
-from .network import Level, Network
+from .network import Network
 from .recogniser import Lesson, Run, State, softmax
 from .training import Learner
 
@@ -18,13 +18,13 @@ _MARGIN = 1.2
 
 
 class Twin(Learner):
-    def __init__(self, frames: int, channels: int, temperature: float = 0.15, **sizes: int) -> None:
+    def __init__(self, weights: Mapping[str, Array], temperature: float = 0.1) -> None:
         super().__init__()
-        self.temperature = temperature
-        for name, value in encoder.initial(np.random.default_rng(torch.initial_seed()), channels, **sizes).items():
-            self.register_parameter(name, nn.Parameter(torch.from_numpy(value)))
-        for name, value in encoder.constants(frames).items():
-            self.register_buffer(name, torch.from_numpy(value))
+        self.temperature, fixed = temperature, encoder.constants(windows.FRAMES)
+        for name, value in fixed.items():
+            self.register_buffer(name, torch.tensor(value))
+        for name in sorted(weights.keys() - fixed.keys()):
+            self.register_parameter(name, nn.Parameter(torch.tensor(weights[name])))
 
     def forward(self, inputs: Tensor) -> Tensor:
         return encoder.embed(torch, dict(self.named_parameters()) | dict(self.named_buffers()), inputs)
@@ -40,34 +40,40 @@ class Twin(Learner):
         pulled = (alike * apart**2).sum() / alike.sum()
         pushed = (unlike * (_MARGIN - apart).relu() ** 2).sum() / unlike.sum().clamp(min=1)
         chances = (close / self.temperature - 1e4 * itself).log_softmax(1)
-        return pulled + pushed - ((alike * chances).sum(1) / alike.sum(1).clamp(min=1)).mean()
+        return pulled + pushed - ((alike * chances).sum(1) / alike.sum(1)).mean()
 
 
-class _Levelled(Twin):
-    def __init__(self, frames: int, channels: int, classes: int, o) -> None:
-        super().__init__(frames, channels, o["t"], width=o["width"])
-        self.o = o
-        self.ideals = nn.Parameter(0.1 * torch.randn(classes, 128))
-        self.level = Level(channels * len(poses.JOINTS))
+class _Taught(Twin):
+    """A batch holds too few pairs to tell many moves apart, so each clip also meets a learnt ideal of every move."""
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        return super().forward(nn.functional.dropout(self.level(inputs), self.o["drop"], self.training))
+    def __init__(self, weights: Mapping[str, Array], classes: int) -> None:
+        super().__init__(weights)
+        self.ideals = nn.Parameter(0.1 * torch.randn(classes, weights["out"].shape[1]))
 
     def loss(self, inputs: Tensor, targets: Tensor) -> Tensor:
         embedded = self(inputs)
-        close = encoder.closeness(embedded, self.ideals)
-        return self.o["c"] * self.contrast(embedded, targets) + self.o["ce"] * nn.functional.cross_entropy(close / self.temperature, targets, label_smoothing=0.1)
+        scores = encoder.closeness(embedded, self.ideals) / self.temperature
+        return self.contrast(embedded, targets) + nn.functional.cross_entropy(scores, targets, label_smoothing=0.1)
 
 
 class GcnSiamese(Network):
-    """A clip is compared with every clip of the lesson, and its nearest few in each move speak for that move."""
+    """Tuned from the shipped encoder. Of the lesson's clips, the nearest few in each move speak for that move."""
 
-    OPTIONS: ClassVar = {"bones": True, "t": 0.15, "width": 24, "drop": 0, "c": 1, "ce": 1}
-    RATE: ClassVar = 3e-3
+    OPTIONS: ClassVar = {"bones": True}
+    FRAMES: ClassVar = windows.FRAMES
+    RATE: ClassVar = 2.4e-3
+    ALIKE: ClassVar = 2
 
     @classmethod
     def build(cls, classes: int, options: Mapping[str, Any]) -> Learner:
-        return _Levelled(cls.FRAMES, 9 if options["bones"] else 6, classes, options)
+        return _Taught(encoder.shipped(), classes)
+
+    @classmethod
+    def inputs(cls, points: Array, options: Mapping[str, Any]) -> Array:
+        # The shipped encoder has room for the bones, whether or not they are given.
+        channels = poses.channels(points)
+        channels[..., 6:] *= options["bones"]
+        return channels
 
     @classmethod
     def finish(cls, net: Any, lesson: Lesson, run: Run) -> State:
@@ -77,4 +83,4 @@ class GcnSiamese(Network):
     def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
         close = encoder.closeness(self.outputs(self.net, stacked(clips), self.options), self.state["known"])
         nearest = [np.sort(close[:, self.state["targets"] == label])[:, -5:].mean(1) for label in range(self.classes)]
-        return softmax(np.stack(nearest, 1) / 0.1), close.max(1) > 0.5
+        return softmax(np.stack(nearest, 1) / 0.1), close.max(1) > 0.4

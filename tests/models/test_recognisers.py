@@ -102,7 +102,7 @@ def test_the_ghost_gcn_is_within_the_papers_size_and_the_default_within_half():
         cost = cost_of(ghost.Backbone(60, 3, graph.NTU_PARENTS, options).eval(), torch.zeros(2, 300, 25, 3))
         return np.array([cost.parameters / 1e6, cost.flops / 2e9])
 
-    assert np.allclose(size(ghost.StGcn.OPTIONS), (3.1, 16.2), rtol=0.05)
+    assert np.allclose(size(ghost.FULL_ST_GCN), (3.1, 16.2), rtol=0.05)
     assert (size(ghost.PAPER) <= (1.9, 6.2)).all()
     assert (size(ghost.GhostGcn.OPTIONS) <= (0.95, 3.1)).all()
 
