@@ -71,7 +71,13 @@ TUNING = Cuts(
         )
         for trial, start, end in _pieces(*whole, 1.6)
     },
-    [*_pieces("05_11", 0.5, 4.5), *_pieces("05_13", 1, 9), *_pieces("49_08", 0.5, 4.5), *_pieces("indian_15", 2, 18)],
+    [
+        *_pieces("05_11", 0.5, 4.5),
+        *_pieces("05_13", 1, 5),
+        *_pieces("61_12_scaled", 0, 14),
+        *_pieces("49_08", 0.5, 4.5),
+        *_pieces("indian_15", 2, 18),
+    ],
     _cuts("05_17 0 2"),
 )
 

@@ -13,7 +13,7 @@ from ..core.vec import Array
 from . import encoder, poses, windows
 from .clips import even
 from .recogniser import softmax
-from .repertoire import ALIKE, OTHER_SIDE, Repertoire, carried, embedded_along, standing_along
+from .repertoire import ALIKE, OTHER_SIDE, PLAINLY_ALIKE, Repertoire, carried, embedded_along, standing_along
 from .spans import spans
 
 _DOUBT = 0.05
@@ -70,12 +70,13 @@ class _Reader:
             self._repertoires[legs] = Repertoire.of(windows.prepared(self._body, legs), self.weights, self._trailing)
         return self._repertoires[legs]
 
-    def read(self, evidence: Array, mirrored: bool, idle: bool) -> Reading:
+    def read(self, evidence: Array, mirrored: bool, idle: bool, last: Reading | None) -> Reading:
         best = evidence.max(1)
         side = evidence[int(mirrored) ^ int(best[int(not mirrored)] - best[int(mirrored)] > OTHER_SIDE)]
         place, by_name = int(side.argmax()), np.full(self._count, -1.0)
         np.maximum.at(by_name, self._names, side)
-        by_name[-1] = 2.0 if idle else max(by_name[-1], ALIKE)
+        needed = PLAINLY_ALIKE if last is None or last.move is None else ALIKE
+        by_name[-1] = 2.0 if idle else max(by_name[-1], needed)
         chances, move = softmax(by_name / _DOUBT), int(self._moves[place])
         position, resemblance = float(self._times[place]), float(np.clip(side[place], 0, 1))
         if move < 0 or by_name[-1] > side[place]:
@@ -105,11 +106,12 @@ class Follower:
         self._reader.repertoire(self._reader.legs(routine.motion))
         self._frames: deque[Motion] = deque()
         self._evidence: Array | None = None
+        self._last: Reading | None = None
 
     def see(self, frame: Motion) -> None:
         if self._frames and not 0 < frame.times[0] - self._frames[-1].times[0] < windows.SECONDS:
             self._frames.clear()
-            self._evidence = None
+            self._evidence = self._last = None
         self._frames.append(frame)
         while len(self._frames) > 1 and self._frames[1].times[0] <= frame.times[0] - windows.SECONDS:
             self._frames.popleft()
@@ -125,7 +127,8 @@ class Follower:
         self._evidence = evidence = close if self._evidence is None else carried(self._evidence, close)
         sure = windows.cut(_for_certain(motion, points, legs), np.array([motion.duration]), trailing=True)
         idle = motion.duration < windows.SECONDS / 2 or windows.standing(sure)[0] or not _in_view(motion)[-3:].any()
-        return reader.read(evidence, self._mirrored, bool(idle))
+        self._last = reading = reader.read(evidence, self._mirrored, bool(idle), self._last)
+        return reading
 
 
 def readings(routine: Routine, motion: Motion, weights: dict[str, Array] | None = None) -> tuple[Array, list[Reading]]:
@@ -142,7 +145,7 @@ def readings(routine: Routine, motion: Motion, weights: dict[str, Array] | None 
     for evidence, still in zip(chain.from_iterable(reader.repertoire(legs).evidence(learner)), idle):
         totals += evidence.max(1) * (not still)
         for side, found in enumerate(either):
-            found.append(reader.read(evidence, bool(side), still))
+            found.append(reader.read(evidence, bool(side), still, found[-1] if found else None))
     return times, either[int(totals[1] > 1.01 * totals[0])]
 
 

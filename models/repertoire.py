@@ -11,8 +11,9 @@ import numpy as np
 from ..core.vec import Array
 from . import encoder, poses, windows
 
-ALIKE = 0.75
-"""The least closeness at which the learner is doing the teacher's move."""
+ALIKE, PLAINLY_ALIKE = 0.65, 0.75
+"""The least closeness at which the learner is doing the teacher's move; and what one window needs to begin saying so,
+since any two dances have a second in common."""
 OTHER_SIDE = 0.1
 """How much closer the side that is not expected must be, or a step left would pass for a mirrored step right."""
 _SPEEDS = (1.0, 0.6)

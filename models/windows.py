@@ -46,6 +46,6 @@ def standing(windows: Array) -> Array:
     pose = windows.mean(1)
     ways, ankles = unit(poses.bones_of(pose))[..., 2], pose[:, poses.ANKLES]
     straightest = length(pose[:, poses.HIPS] - ankles).max(1) / poses.LENGTHS[poses.LEGS[::2]].sum()
-    on_feet = (straightest > 0.95) & (np.abs(ankles[:, 0, 2] - ankles[:, 1, 2]) < 0.12)
+    on_feet = (straightest > 0.89) & (np.abs(ankles[:, 0, 2] - ankles[:, 1, 2]) < 0.18)
     at_ease = (ways[:, poses.NECK] > 0.9) & (ways[:, poses.ELBOWS].max(1) < -0.65)
     return on_feet & at_ease & (poses.liveliness(windows) < 0.055)
