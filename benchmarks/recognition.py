@@ -17,9 +17,9 @@ import numpy as np
 from common import DATA, row
 
 from eightcount.models import poses
-from eightcount.models.architectures import architecture
 from eightcount.models.clips import Clip
 from eightcount.models.datasets import read_clips
+from eightcount.models.ensemble import Ensemble, voted
 from eightcount.models.model import Model
 from eightcount.models.recogniser import Run
 
@@ -104,15 +104,15 @@ def jobs(tuning: bool) -> Iterator[Job]:
 
 def with_ensemble(results: dict[Job, dict]) -> dict[Job, dict]:
     """The ensemble's members are trained just as they are alone, so their votes are counted from those results."""
-    votes, out = architecture("ensemble").OPTIONS["votes"], dict(results)
+    votes, out = Ensemble.OPTIONS["votes"], dict(results)
     for protocol, seed, fold in {job[1:] for job in results if job[0] in votes}:
         seeds = {name: 0 if name in SEEDLESS and protocol != "split" else seed for name in votes}
         members = [results.get((name, protocol, seeds[name], fold), {}) for name in votes]
         if all(members):
-            out["ensemble", protocol, seed, fold] = voted = {"truth": members[0]["truth"]}
+            out["ensemble", protocol, seed, fold] = together = {"truth": members[0]["truth"]}
             for key in members[0].keys() & {"clean", "noisy"}:
                 chances, known = zip(*(member[key] for member in members))
-                voted[key] = np.average(chances, 0, list(votes.values())), np.all(known, 0)
+                together[key] = voted(chances, known, list(votes.values()))
     return out
 
 

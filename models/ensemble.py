@@ -12,8 +12,12 @@ from .clips import Clip
 from .recogniser import Cost, Lesson, Recogniser, Run, State, part, prefixed
 
 
+def voted(chances: Sequence[Array], familiar: Sequence[Array], votes: list[float]) -> tuple[Array, Array]:
+    return np.average(chances, 0, votes), np.average(familiar, 0, votes) > 0.5
+
+
 class Ensemble(Recogniser):
-    OPTIONS: ClassVar = {"votes": {"kernel": 0.5, "ghost-gcn": 0.5}}
+    OPTIONS: ClassVar = {"votes": {"kernel": 0.5, "ghost-gcn": 0.25, "gcn-siamese": 0.25}}
 
     def __init__(self, state: State, classes: int, options: Mapping[str, Any]) -> None:
         super().__init__(state, classes, options)
@@ -23,14 +27,19 @@ class Ensemble(Recogniser):
     @classmethod
     def learn(cls, lesson: Lesson, run: Run) -> State:
         state: State = {}
-        for name in run.options["votes"]:
+        saved = {
+            name: run.checkpoint and run.checkpoint.with_suffix(f".{name}.partial") for name in run.options["votes"]
+        }
+        for name, checkpoint in saved.items():
             kind = architecture(name)
-            state |= prefixed(name, kind.learn(lesson, replace(run, options=kind.OPTIONS)))
+            state |= prefixed(name, kind.learn(lesson, replace(run, checkpoint=checkpoint, options=kind.OPTIONS)))
+        for checkpoint in filter(None, saved.values()):
+            checkpoint.unlink(missing_ok=True)
         return state
 
     def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
         chances, familiar = zip(*(member.judge(clips) for member in self._members))
-        return np.average(chances, 0, list(self.options["votes"].values())), np.all(familiar, 0)
+        return voted(chances, familiar, list(self.options["votes"].values()))
 
     def cost(self, clip: Clip) -> Cost:
         costs = [member.cost(clip) for member in self._members]

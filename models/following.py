@@ -13,7 +13,7 @@ from ..core.vec import Array
 from . import encoder, poses, windows
 from .clips import even
 from .recogniser import softmax
-from .repertoire import ALIKE, OTHER_SIDE, PLAINLY_ALIKE, Repertoire, carried, embedded_along, standing_along
+from .repertoire import ALIKE, OTHER_SIDE, PLAINLY_ALIKE, Repertoire, carried, embedded_along, needed_along
 from .spans import spans
 
 _DOUBT = 0.05
@@ -70,13 +70,12 @@ class _Reader:
             self._repertoires[legs] = Repertoire.of(windows.prepared(self._body, legs), self.weights, self._trailing)
         return self._repertoires[legs]
 
-    def read(self, evidence: Array, mirrored: bool, idle: bool, last: Reading | None) -> Reading:
+    def read(self, evidence: Array, mirrored: bool, needed: float, last: Reading | None) -> Reading:
         best = evidence.max(1)
         side = evidence[int(mirrored) ^ int(best[int(not mirrored)] - best[int(mirrored)] > OTHER_SIDE)]
         place, by_name = int(side.argmax()), np.full(self._count, -1.0)
         np.maximum.at(by_name, self._names, side)
-        needed = PLAINLY_ALIKE if last is None or last.move is None else ALIKE
-        by_name[-1] = 2.0 if idle else max(by_name[-1], needed)
+        by_name[-1] = max(by_name[-1], needed, PLAINLY_ALIKE if last is None or last.move is None else ALIKE)
         chances, move = softmax(by_name / _DOUBT), int(self._moves[place])
         position, resemblance = float(self._times[place]), float(np.clip(side[place], 0, 1))
         if move < 0 or by_name[-1] > side[place]:
@@ -126,8 +125,9 @@ class Follower:
         close = reader.repertoire(legs).closeness(windows.embedded(window, reader.weights))[0]
         self._evidence = evidence = close if self._evidence is None else carried(self._evidence, close)
         sure = windows.cut(_for_certain(motion, points, legs), np.array([motion.duration]), trailing=True)
-        idle = motion.duration < windows.SECONDS / 2 or windows.standing(sure)[0] or not _in_view(motion)[-3:].any()
-        self._last = reading = reader.read(evidence, self._mirrored, bool(idle), self._last)
+        unseen = motion.duration < windows.SECONDS / 2 or not _in_view(motion)[-3:].any()
+        needed = windows.NEVER if unseen else float(windows.needed(sure)[0])
+        self._last = reading = reader.read(evidence, self._mirrored, needed, self._last)
         return reading
 
 
@@ -136,16 +136,16 @@ def readings(routine: Routine, motion: Motion, weights: dict[str, Array] | None 
     reader = _Reader(routine, weights, trailing=False)
     points = windows.prepared(even(motion), legs := reader.legs(motion))
     learner, times = embedded_along(points, reader.weights, False), motion.times[0] + windows.times_of(points)
-    idle = standing_along(_for_certain(motion, points, legs))
+    needed = needed_along(_for_certain(motion, points, legs))
     # Nothing is danced while nobody is seen, however the gap was bridged.
     seen = np.r_[-np.inf, motion.times[_in_view(motion)], np.inf]
     after = np.searchsorted(seen, times)
-    idle |= np.minimum(seen[after] - times, times - seen[after - 1]) > 0.25
+    needed[np.minimum(seen[after] - times, times - seen[after - 1]) > 0.25] = windows.NEVER
     either, totals = ([], []), np.zeros(2)
-    for evidence, still in zip(chain.from_iterable(reader.repertoire(legs).evidence(learner)), idle):
-        totals += evidence.max(1) * (not still)
+    for evidence, least in zip(chain.from_iterable(reader.repertoire(legs).evidence(learner)), needed):
+        totals += evidence.max(1) * (least < windows.NEVER)
         for side, found in enumerate(either):
-            found.append(reader.read(evidence, bool(side), still, found[-1] if found else None))
+            found.append(reader.read(evidence, bool(side), least, found[-1] if found else None))
     return times, either[int(totals[1] > 1.01 * totals[0])]
 
 

@@ -10,7 +10,7 @@ from ..core.vec import Array
 from . import encoder, windows
 from .clips import Clip
 from .recogniser import Cost, Lesson, Recogniser, Run, State, part, prefixed, size_of, softmax
-from .repertoire import ALIKE, OTHER_SIDE, Repertoire, embedded_along, standing_along
+from .repertoire import ALIKE, OTHER_SIDE, Repertoire, embedded_along, needed_along
 
 _DOUBT = 0.05
 
@@ -31,11 +31,12 @@ class OneShot(Recogniser):
     def scores(self, clip: Clip) -> Array:
         """`(2, classes)`: the mean evidence for each move and its mirror image, leaving out any standing about."""
         points = windows.prepared(clip.points)
-        learner, idle = embedded_along(points, part("encoder", self.state), False), standing_along(points)
+        learner, needed = embedded_along(points, part("encoder", self.state), False), needed_along(points)
         members = [self.state["targets"] == label for label in range(self.classes)]
         pieces = Repertoire(self.state["embedded"]).evidence(learner)
         best = np.concatenate([np.stack([piece[..., own].max(-1) for own in members], -1) for piece in pieces])
-        return best[~idle].mean(0) if (~idle).sum() >= min(5, len(idle)) else 0.1 * best.mean(0)
+        idle = best.max((1, 2)) < needed
+        return best[~idle].mean(0) if (~idle).sum() >= min(8, len(idle) / 2) else 0.1 * best.mean(0)
 
     def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
         scores = np.stack([self.scores(clip) for clip in clips])

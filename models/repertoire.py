@@ -69,5 +69,5 @@ def embedded_along(points: Array, weights: dict[str, Array], trailing: bool, spe
     return np.concatenate([windows.embedded(piece, weights) for piece in _along(points, trailing, speed)])
 
 
-def standing_along(points: Array) -> Array:
-    return np.concatenate([windows.standing(piece) for piece in _along(points)])
+def needed_along(points: Array) -> Array:
+    return np.concatenate([windows.needed(piece) for piece in _along(points)])

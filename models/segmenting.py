@@ -8,7 +8,7 @@ from ..core import series
 from . import poses, windows
 from .clips import RATE, Clip
 from .model import Model
-from .repertoire import standing_along
+from .repertoire import needed_along
 from .spans import spans
 
 _HOPS_TO_A_MOVE, _SURE, _BATCH = 8, 0.4, 256
@@ -40,7 +40,7 @@ def segments(model: Model, clip: Clip) -> list[Segment]:
     if model.gate["stillest"] > 0:
         # A window that is half a move and half standing looks like some gentle move.
         points = windows.prepared(clip.points)
-        idle = standing_along(points).astype(float)
+        idle = (needed_along(points) == windows.NEVER).astype(float)
         votes *= np.interp(times, windows.times_of(points), series.smooth(idle, 2.0) < 0.5)[:, None]
     labels = np.where(votes.max(1) >= _SURE, votes.argmax(1), -1)
     return [

@@ -10,6 +10,7 @@ from .clips import RATE
 FRAMES, SECONDS = 16, 1.0
 HOP = 0.1
 """Seconds from one window to the next."""
+NEVER = 2.0
 _BATCH = 64
 
 
@@ -41,11 +42,15 @@ def embedded(windows: Array, weights: dict[str, Array]) -> Array:
     return np.concatenate([encoder.embed(np, weights, channels(batch)) for batch in batches])
 
 
-def standing(windows: Array) -> Array:
-    """`(windows,)`: nearly still and upright on both feet, with the elbows down, whatever the hands do."""
+def needed(windows: Array) -> Array:
+    """`(windows,)`: the closeness that it takes to call each a move, if it is upright on both feet with the elbows down.
+
+    Nearly still, none is enough. Shifting about a little, it may be a gentle step, but must then be very like it.
+    """
     pose = windows.mean(1)
     ways, ankles = unit(poses.bones_of(pose))[..., 2], pose[:, poses.ANKLES]
     straightest = length(pose[:, poses.HIPS] - ankles).max(1) / poses.LENGTHS[poses.LEGS[::2]].sum()
     on_feet = (straightest > 0.89) & (np.abs(ankles[:, 0, 2] - ankles[:, 1, 2]) < 0.18)
     at_ease = (ways[:, poses.NECK] > 0.9) & (ways[:, poses.ELBOWS].max(1) < -0.65)
-    return on_feet & at_ease & (poses.liveliness(windows) < 0.055)
+    liveliness = poses.liveliness(windows)
+    return (on_feet & at_ease) * np.select([liveliness < 0.055, liveliness < 0.13], [NEVER, 0.87])
