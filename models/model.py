@@ -1,0 +1,103 @@
+"""A trained recogniser with its labels: what `train` writes and the other commands read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from ..core.errors import EightcountError, naming
+from ..core.routine import Routine
+from ..core.vec import Array
+from . import architectures, novelty, poses
+from .clips import RATE, Clip, stacked
+from .recogniser import Lesson, Recogniser, Run, State, part, prefixed
+from .storage import read_arrays, write_arrays
+
+_BATCH = 256
+
+
+@dataclass(frozen=True)
+class Verdict:
+    label: str | None
+    """None for no move, or one that the model does not know."""
+    confidence: float
+    """0 to 1, in the nearest."""
+    nearest: str
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    architecture: str
+    labels: tuple[str, ...]
+    recogniser: Recogniser
+    seconds: tuple[float, ...]
+    """How long a short, a usual and a long clip of the lesson lasted."""
+    gate: State
+    """For `novelty`."""
+
+    @classmethod
+    def trained(cls, clips: Sequence[Clip], name: str | None = None, run: Run = Run()) -> Self:  # noqa: B008
+        usual = architectures.DEFAULT if len(clips) <= architectures.MANY_CLIPS else architectures.DEFAULT_FOR_MANY
+        name = architectures.canonical(name or usual)
+        kind, lesson = architectures.architecture(name), Lesson(clips, tuple(sorted({clip.label for clip in clips})))
+        if len(lesson.labels) < kind.FEWEST_LABELS:
+            raise EightcountError("takes of at least two moves are needed, each move in a subfolder of its own")
+        if unknown := run.options.keys() - kind.OPTIONS.keys():
+            raise EightcountError(f"{name} has no option {min(unknown)!r}")
+        options = {**kind.OPTIONS, **run.options}
+        recogniser = kind(kind.learn(lesson, replace(run, options=options)), len(lesson.labels), options)
+        seconds = np.quantile([clip.seconds for clip in clips], (0.15, 0.5, 0.85))
+        return cls(name, lesson.labels, recogniser, tuple(seconds.tolist()), novelty.learn(lesson))
+
+    @classmethod
+    def demonstrated(cls, routine: Routine) -> Self:
+        """Knows a routine's moves from the teacher's one demonstration, with no training."""
+        points = Clip.of(routine.motion).points
+        cuts = [
+            (min(round(move.start * RATE), len(points) - 1), round(move.end * RATE), move)
+            for move in routine.passages()
+        ]
+        return cls.trained(
+            [Clip(points[first : max(first, last) + 1], move.name) for first, last, move in cuts], "one-shot"
+        )
+
+    def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
+        """As `Recogniser.judge`, for any number of clips."""
+        chances, known = [], []
+        for start in range(0, len(clips), _BATCH):
+            some = clips[start : start + _BATCH]
+            likely, familiar = self.recogniser.judge(some)
+            chances.append(likely)
+            known.append(familiar & novelty.familiar(stacked(some), self.gate))
+        return np.concatenate(chances), np.concatenate(known)
+
+    def recognise(self, clips: Sequence[Clip]) -> list[Verdict]:
+        chances, known = self.judge(clips)
+        nearest = [self.labels[index] for index in chances.argmax(1)]
+        return [
+            Verdict(name if ok else None, top, name) for name, ok, top in zip(nearest, known, chances.max(1).tolist())
+        ]
+
+    def save(self, path: Path) -> None:
+        details = {name: getattr(self, name) for name in ("architecture", "labels", "seconds")}
+        arrays = prefixed("recogniser", self.recogniser.state) | prefixed("gate", self.gate)
+        write_arrays(path, "model", arrays, details | {"options": self.recogniser.options})
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        state, details = read_arrays(path, "model")
+        with naming(path):
+            try:
+                name, labels = details["architecture"], tuple(map(str, details["labels"]))
+                recogniser = architectures.architecture(name)(
+                    part("recogniser", state), len(labels), details["options"]
+                )
+                model = cls(name, labels, recogniser, tuple(map(float, details["seconds"])), part("gate", state))
+                # Arrays that do not fit each other show here, and not half way through someone's takes.
+                sensor = np.zeros((2, len(state.get("recogniser.mean", ()))))
+                model.recognise([Clip(poses.points_of(poses.STANDING)[None], sensor=sensor)])
+                return model
+            except (LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
+                raise EightcountError("the model is damaged") from error
