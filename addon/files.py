@@ -8,12 +8,14 @@ from typing import Any
 
 import bpy
 
+from .. import vision
 from ..core import formats
 from ..core.conventions import Options, Raw
 from ..core.errors import EightcountError, naming
 from ..core.files import check_readable, replacing
 from ..core.routine import Routine
 from ..core.steps import Steps, finish
+from .preferences import models_folder
 from .sampling import frame_rate, is_animated, sample_armature
 
 SAVED_SUFFIXES = (".blend", ".glb", ".fbx")
@@ -27,7 +29,9 @@ def read_routine(path: Path | str, options: Options = _DEFAULTS) -> Routine:
 
 def reading(path: Path, options: Options = _DEFAULTS, routine: Routine | None = None) -> Steps[Routine]:
     """`read_routine` in steps. A video in which the `routine`'s music is heard is set to its clock."""
-    yield 0.0
+    if formats.is_from_camera(path):
+        with models_folder():
+            return (yield from vision.reading(path, options, routine))
     return formats.read_routine(path, options, _read_animation)
 
 

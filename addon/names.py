@@ -15,6 +15,6 @@ AXES = ("+x", "-x", "+y", "-y", "+z", "-z")
 GRADES = "ABCDE"
 CAPTURE_SUFFIXES = (".bvh", ".csv", ".tsv", ".amc", ".c3d", ".trc")
 BLENDER_SUFFIXES = (".fbx", ".glb", ".gltf", ".vrm", ".blend")
-VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi")
+VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".3gp", ".mts", ".mpg", ".wmv")
 SUFFIXES = (*CAPTURE_SUFFIXES, ".routine", ".take", *BLENDER_SUFFIXES, *VIDEO_SUFFIXES, ".json")
 LOOPBACK, DEFAULT_PORT, VMC_PORT = "127.0.0.1", 5858, 39539

@@ -1,5 +1,8 @@
 """What belongs to this machine: its sensor, its delays, and its folders. None of it travels in a .blend."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +70,11 @@ class EightcountPreferences(bpy.types.AddonPreferences):
             description="An installed eightcount, which the Kinect needs; leave empty to have it found",
             subtype="FILE_PATH",
         ),
+        "pose_models": StringProperty(
+            name="Pose Model",
+            description="A folder with the camera's pose model; leave empty for our own",
+            subtype="DIR_PATH",
+        ),
         "k4a": StringProperty(
             name="Sensor Library",
             description="k4a, or the Femto Bolt's replacement; leave empty for the usual place",
@@ -79,8 +87,21 @@ class EightcountPreferences(bpy.types.AddonPreferences):
 
     def draw(self, context: Any) -> None:
         self.layout.use_property_split = True
-        for name in ("takes", "vmc_port", "program", "k4a", "k4abt"):
+        for name in ("takes", "vmc_port", "pose_models", "program", "k4a", "k4abt"):
             self.layout.prop(self, name)
+
+
+@contextmanager
+def models_folder() -> Iterator[None]:
+    """Meanwhile this process, and any that it starts, takes the pose model from the folder that was chosen."""
+    from ..vision.weights import CHOSEN_FOLDER
+
+    before, chosen = os.environ.get(CHOSEN_FOLDER, ""), preferences().pose_models
+    os.environ[CHOSEN_FOLDER] = bpy.path.abspath(chosen) if chosen else before
+    try:
+        yield
+    finally:
+        os.environ[CHOSEN_FOLDER] = before
 
 
 def takes_folder() -> Path:

@@ -63,7 +63,7 @@ def render(args: Namespace) -> None:
     for output in filter(None, (args.output, args.blend)):
         keep_inputs(output, args.teacher, args.learner, args.avatar)
     routine = read(args.teacher, args)
-    take = assess(routine, read(args.learner, args), settings_of(args))
+    take = assess(routine, read(args.learner, args, routine), settings_of(args))
     if args.avatar is not None:
         check_readable(args.avatar)
         start_blender()
@@ -102,7 +102,7 @@ def _assessed(routine: Routine, paths: list[Path], args: Namespace) -> Iterator[
     settings = settings_of(args)
     for path in paths:
         try:
-            yield path, assess(routine, read(path, args), settings)
+            yield path, assess(routine, read(path, args, routine), settings)
         except EightcountError as error:
             complain(error)
             yield path, str(error)

@@ -51,6 +51,8 @@ class Stage:
     """For each frame, the seconds into the routine that the teacher is at."""
     rows: Array
     """For each frame, the row of the score's timeline that the learner is dancing."""
+    take_times: Array
+    """For each frame, the seconds into the learner's motion."""
     speed: float = 1.0
     """Of the teacher and the music."""
     ghost: bool = False
@@ -63,8 +65,9 @@ class Stage:
     def at(self, frames: Array) -> "Stage":
         """Between frames too."""
         teacher, learner = (replace(one, pose=one.pose.at(frames)) for one in (self.teacher, self.learner))
+        times, take_times = (series.sample(values, frames) for values in (self.times, self.take_times))
         rows = self.rows[np.rint(frames).astype(int)]
-        return replace(self, teacher=teacher, learner=learner, times=series.sample(self.times, frames), rows=rows)
+        return replace(self, teacher=teacher, learner=learner, times=times, rows=rows, take_times=take_times)
 
 
 def set_stage(
@@ -93,11 +96,15 @@ def set_stage(
     teacher = teacher.moved(quat.about(Z, -facing))
     pupil = _figure(assessment.learner, learner, avatar or mannequin(learner))
     if not ghost:
-        return Stage(assessment, _figure("Teacher", teacher, avatar or mannequin(teacher)), pupil, times, rows, speed)
+        return Stage(
+            assessment, _figure("Teacher", teacher, avatar or mannequin(teacher)), pupil, times, rows, shown, speed
+        )
     # On the learner's own build and spot, so that all that shows of the ghost is a difference.
     master = _figure("Teacher", teacher.mirrored() if score.mirrored else teacher, pupil.body or pupil.skin)
     root = master.pose.root + series.smooth(pupil.pose.root - master.pose.root, 0.15 * RATE) * (1, 1, 0)
-    return Stage(assessment, replace(master, pose=replace(master.pose, root=root)), pupil, times, rows, speed, True)
+    return Stage(
+        assessment, replace(master, pose=replace(master.pose, root=root)), pupil, times, rows, shown, speed, True
+    )
 
 
 def _filled(times: Array, take: Motion) -> Array:

@@ -34,6 +34,13 @@ class EIGHTCOUNT_OT_import_motion(Authoring, Job):
         "skip": IntProperty(
             name="Skip Frames", description="From the start; -1 drops only an added rest pose", default=-1, min=-1
         ),
+        "lens": FloatProperty(
+            name="Lens",
+            description="Degrees that a video takes in along its longer side; 0 for a usual phone's",
+            min=0,
+            max=140,
+        ),
+        "selfie": BoolProperty(name="Selfie", description="The video shows a mirror image"),
         "subject": StringProperty(name="Subject", description="Whom to read, where the file has several people"),
         "names": StringProperty(
             name="Names", description="For markers or joints that are not recognised: OURS=THEIRS, OURS=THEIRS"
@@ -55,8 +62,8 @@ class EIGHTCOUNT_OT_import_motion(Authoring, Job):
             value = row.row()
             value.active = getattr(self, f"set_{name}")
             value.prop(self, name, text="")
-        layout.prop(self, "subject")
-        layout.prop(self, "names")
+        for name in ("subject", "names", *("lens", "selfie") * self.filepath.lower().endswith(names.VIDEO_SUFFIXES)):
+            layout.prop(self, name)
 
     def steps(self, context: Any) -> Steps[str]:
         from ...core.conventions import UNITS, Options, parse_names
@@ -72,6 +79,8 @@ class EIGHTCOUNT_OT_import_motion(Authoring, Job):
             skip=None if self.skip < 0 else self.skip,
             subject=self.subject or None,
             names=parse_names([self.names]),
+            lens=self.lens or None,
+            selfie=self.selfie or None,
         )
         routine = yield from files.reading(path_of(self.filepath), options)
         yield 0.5

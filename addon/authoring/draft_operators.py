@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ...core.errors import naming
 from ...core.steps import Steps
-from .. import blobs, names, studio
+from .. import blobs, studio
 from ..operator import Job, Saving, file_fields, path_of
 from .clip_operators import Authoring, OnTeacher
 from .properties import MUSIC
@@ -75,7 +75,7 @@ class EIGHTCOUNT_OT_add_video(_Adding):
     """Choose a video of the routine being danced, for the learner to watch"""
 
     bl_idname, bl_label = "eightcount.add_video", "Add a Demonstration Video"
-    __annotations__ = file_fields(*names.VIDEO_SUFFIXES)
+    __annotations__ = file_fields(".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".wmv")
 
     def add(self, context: Any, draft: Any, content: bytes) -> None:
         from ...core.media import pictures

@@ -28,6 +28,7 @@ class EIGHTCOUNT_OT_practise(Job):
         return self.execute(context)
 
     def steps(self, context: Any) -> Steps[str]:
+        from ... import vision
         from ...core import learners
         from ...core.files import check_readable
         from ...core.routine import Routine
@@ -56,6 +57,8 @@ class EIGHTCOUNT_OT_practise(Job):
                 if playback_of(routine, learner) and path.suffix.lower() == ".take"
                 else learners.keep(takes_folder(), preferences().learner, routine, learner)
             )
+            for warning in vision.warnings(learner):
+                self.report({"WARNING"}, warning)
         live.start(context, routine, recording, kept)
         return f"Practising {routine.name}"
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _LEASH = 0.45
 """Metres that the learner's avatar may stray from the teacher's path."""
-_SURE = 0.6
+_SURE, _STEADY = 0.6, 0.4
 _TIMELINE_RATE = 10
 _IN_PLACE = 1.5
 """Seconds that the learner stands well before the count-in begins; they are too far from the keyboard to start it."""
@@ -45,7 +45,7 @@ class Practice:
         self.puppet: Puppet | None = None
         self._playhead, self._packed, self._asked = Playhead(), routine_file.packed(routine.bare()), {}
         self._known, self._resume, self._slot = wire.Status(), None, 0
-        self.armed, self._in_place = True, np.inf
+        self.armed, self._in_place, self._heard = True, np.inf, (-1, 0.0)
         self.bridge = BridgeProcess(chosen, recording) if recording or chosen.source != "bridge" else None
         try:
             key = Path(bpy.path.abspath(chosen.key)) if chosen.key else None
@@ -182,7 +182,14 @@ class Practice:
         moves, (number, position, confidence) = self.routine.passages(), self.link.recognised
         self.armed = self.status.state != "playing"
         self.notice = "" if self.link.recognises else "Free practice is waiting for the movement recogniser"
-        if number not in range(len(moves)) or confidence < _SURE or not position < moves[number].end - 1:
+        if confidence < _SURE or number != self._heard[0]:
+            self._heard = number, time.perf_counter()
+        # A passing likeness must not pull the teacher away.
+        if (
+            number not in range(len(moves))
+            or time.perf_counter() - self._heard[1] < _STEADY
+            or position > moves[number].end - 1
+        ):
             return
         if self._lesson.passage != number + 1 or self.status.state == "waiting":
             self._lesson.passage = number + 1

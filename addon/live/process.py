@@ -17,7 +17,7 @@ from ...core.formats import write_routine
 from ...core.learners import folder_of
 from ...core.routine import Routine
 from ...core.wire import LOOPBACK
-from ..preferences import takes_folder
+from ..preferences import models_folder, takes_folder
 
 _RESTARTS, _WITHIN = 3, 30.0
 
@@ -27,7 +27,8 @@ class BridgeProcess:
 
     def __init__(self, chosen: Any, recording: Routine | None) -> None:
         """For the source in these preferences, or else to play this recording."""
-        self._command, self._environment = _program(chosen.program, recording is None and chosen.source == "kinect")
+        with models_folder():
+            self._command, self._environment = _program(chosen.program, recording is None and chosen.source == "kinect")
         self.port, self._starts = free_ports(), []
         self._folder = tempfile.TemporaryDirectory(prefix="eightcount-", ignore_cleanup_errors=True)
         self._log = Path(self._folder.name, "log")

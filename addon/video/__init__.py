@@ -43,17 +43,14 @@ def stage_of(assessment: Assessment, style: Style) -> Stage:
     return set_stage(assessment, style.ghost, style.as_danced, _skin(assessment.routine.avatar))
 
 
-def rendering(stage: Stage, path: Path, style: Style, sighted: list[list[str]] | None = None) -> Steps[None]:
-    """Write an MP4, which takes the place of `path` only once it is whole.
-
-    `sighted` has, for each of the stage's frames, what a recogniser makes of it.
-    """
+def rendering(stage: Stage, path: Path, style: Style) -> Steps[None]:
+    """Write an MP4, which takes the place of `path` only once it is whole."""
     files.check_name(path, (".mp4",))
     routine = stage.assessment.routine
     music = routine.music, stage.speed, routine.music_start, len(stage) / stage.rate
     with (
         encoding(path, style.size, stage.rate, *music) as add,
-        contextlib.closing(Projector(stage, style, sighted)) as projector,
+        contextlib.closing(Projector(stage, style)) as projector,
     ):
         for number in range(len(projector)):
             add(projector.picture(number))

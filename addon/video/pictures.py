@@ -13,6 +13,7 @@ from ...core import film
 from ...core.framing import Shot, follow
 from ...core.stage import Stage
 from ...core.vec import Array
+from ...models import recognise_moves
 from .. import compat
 from ..draw import shaders
 from ..draw.canvas import BACKDROP, BRIGHT, DIM, SQUARE, Box, Shapes, batch
@@ -55,8 +56,9 @@ class Screen:
 
 
 class Projector:
-    def __init__(self, stage: Stage, style: "Style", sighted: list[list[str]] | None = None) -> None:
-        self._stage, self._style, self._sighted = stage, style, sighted
+    def __init__(self, stage: Stage, style: "Style") -> None:
+        self._stage, self._style, take = stage, style, stage.assessment
+        self._sighted = recognise_moves(take.routine, take.motion) if len(take.routine.moves) > 1 else []
         self._screen, self._fixed, self._copy = Screen(*style.size), Screen(*style.size), shaders.copy()
         self._hud, self._px = Hud(stage.assessment, self._screen.area), self._screen.area.px
         with self._fixed.drawing():
@@ -122,7 +124,7 @@ class Projector:
             self._copy_fixed()
             if self._style.arrows:
                 self._point(film.arrows(stage, frame, correction and correction.joint), shots[-1], frame)
-            sighted = self._sighted[frame] if self._sighted and not correction else []
+            sighted = [] if correction else self._sighting(stage.take_times[frame])
             remarks = ["with the teacher as a ghost"] * stage.ghost + ["in mirror image"] * score.mirrored + sighted
             for panel, (name, *below) in zip(self._panels[::-1], ([stage.learner.name, *remarks], ["Teacher"])):
                 text(name, panel.left + 24 * px, panel.top - 28 * px, 18 * px, BRIGHT, room=panel.width - 160 * px)
@@ -130,6 +132,10 @@ class Projector:
                     text(words, panel.left + 24 * px, panel.top - (50 + 19 * line) * px, 14 * px, DIM, room=220 * px)
             text(sequence.title, floor.right - 24 * px, floor.top - 54 * px, 18 * px, BRIGHT, 1)
             self._hud.draw_moment(stage.times[frame], row, correction and film.sentence(correction.words))
+
+    def _sighting(self, time: float) -> list[str]:
+        span = next((span for span in self._sighted if span.start <= time <= span.end), None)
+        return film.sighting(span.label, span.confidence, span.resemblance) if span else []
 
     def _copy_fixed(self) -> None:
         """Setting the timeline and its words anew would take a third of a frame's time."""

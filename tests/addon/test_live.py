@@ -25,11 +25,11 @@ from eightcount.addon.studio.scene import ORIGIN, avatar
 from eightcount.core import heat, vec, wire
 from eightcount.core import skeleton as sk
 from eightcount.core.errors import EightcountError
-from eightcount.core.formats import read_motion, write_routine
+from eightcount.core.formats import read_motion, read_routine, write_routine
 from eightcount.core.media import sound
 from eightcount.core.routine import Move, Routine
 from eightcount.core.simulate import Fault, in_room, retimed, with_fault
-from support import dance, limb_errors
+from support import dance, limb_errors, recording, sample
 from trackers import Phone, build_kinect_double
 
 # So quick a tempo keeps the count-in short.
@@ -41,7 +41,7 @@ def tick_until(done, meanwhile=lambda: None):
     """Returns the seconds that it took."""
     start = time.monotonic()
     while not done():
-        assert time.monotonic() < start + 60, (live.session.fault, live.session.status)
+        assert time.monotonic() < start + 60 and not live.session.ending, (live.session.fault, live.session.status)
         meanwhile()
         studio.tick()
         live.tick()
@@ -173,7 +173,7 @@ def test_in_free_practice_the_teacher_joins_the_move_that_is_recognised(machine)
     machine.calibrated_for = "bridge"
     routine = replace(LONG, moves=(Move("One", 0, 9), Move("Two", 9, 18)))
     with (
-        Bridge("--source", "zmq", "--wait", port=machine.port),
+        Bridge("--source", "zmq", "--wait", "--no-model", port=machine.port),
         zmq.Context() as context,
         context.socket(zmq.PUSH) as push,
     ):
@@ -195,6 +195,32 @@ def test_in_free_practice_the_teacher_joins_the_move_that_is_recognised(machine)
         seen = {"label": "Two", "move": 1, "position": 10, "confidence": 0.9, "resemblance": 0.8}
         tick_until(lambda: live.session.status.state == "playing", lambda: send(**seen))
         assert (live.session.status.start, live.session.link.sighted) == (10, "Looks like Two · 90% sure · 80% alike")
+
+
+def test_the_shipped_recogniser_starts_the_teacher_for_a_simulated_phone(machine):
+    machine.delay, bpy.context.scene.eightcount.free, phone = 0, True, Phone(machine.vmc_port)
+    live.start(bpy.context, sample())
+    tick_until(lambda: live.session.link.recognises, lambda: phone.send(sample().motion[:1]))
+    assert live.session.status.state == "waiting"
+    began, turn = time.monotonic(), sample().moves[2]
+
+    def dance_the_turn():
+        phone.send(frame_at(sample().motion, turn.start + (time.monotonic() - began) % 4))
+
+    tick_until(lambda: live.session.status.state == "playing", dance_the_turn)
+    assert turn.start <= live.session.status.start < turn.end
+
+
+def test_a_simulated_webcam_shows_its_picture_and_a_video_can_be_practised_with(machine):
+    path = str(min(recording("multicam/pose2sim").rglob("*.mp4")))
+    machine.source, machine.camera = "webcam", path
+    live.start(bpy.context, TEACHER)
+    tick_until(lambda: live.session.link.picture() is not None and live.session.frame)
+    assert max(live.session.link.picture().shape) <= 900
+    machine.source, bpy.context.scene.eightcount.learner = "replay", path
+    bpy.ops.eightcount.practise()
+    (kept,) = Path(machine.takes).glob("*.take")
+    assert read_routine(kept).measured.doubt is not None
 
 
 def test_another_machine_is_refused_without_a_key(machine):

@@ -145,6 +145,17 @@ def test_the_teachers_comment_and_grade_are_in_the_pictures():
     assert [green(take, -1, slice(150)) for take in (faulty(), marked)] == [False, True]
 
 
+def test_the_recognised_move_is_named_as_it_is_danced():
+    routine = sample().excerpt(5.2, 14.4)
+    projector = Projector(video.stage_of(assess(routine, routine), video.Style()), video.Style())
+    said = [projector._sighting(time)[0] for time in (2, 7)]
+    assert (said, (projector.picture(60)[98:160, 660:860, 0] > 120).sum() > 200) == (
+        ["Looks like Rise and plié", "Looks like Turn and reach"],
+        True,
+    )
+    projector.close()
+
+
 def test_a_take_in_which_nobody_was_seen_still_has_a_video():
     unseen = Motion(ROUTINE.motion.times, ROUTINE.motion.positions, 0 * ROUTINE.motion.confidence)
     take = assess(ROUTINE, Routine("", unseen))
