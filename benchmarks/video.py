@@ -1,65 +1,28 @@
 """The feedback video and the report, against Blender's quickest engine rendering the same stage without the overlay.
 
-The dances are CMU's, the learners simulated from them. `--long` adds the peak memory of a nine-minute video.
+`--long` adds the peak memory of a nine-minute video.
 """
 
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import replace
-from functools import reduce
 from pathlib import Path
 
 import av
 import bpy
 import numpy as np
-from common import DATA, best_of, row
+from common import best_of, row
+from workloads import command, material
 
 from eightcount import addon
 from eightcount.addon import files, video
 from eightcount.addon.video.scene import build_stage
-from eightcount.core import editing, simulate
 from eightcount.core.assessment import assess
-from eightcount.core.formats import read_motion, read_routine, write_routine
+from eightcount.core.formats import read_routine
 from eightcount.core.media import sound
-from eightcount.core.routine import Move, Routine
-from support import take_of
 
 FRAMES = 10
-
-
-def material(seconds: int, folder: Path, learners: int = 1) -> tuple[Path, list[Path]]:
-    """A routine with a move to every eight counts and a click to every second, and takes of it."""
-    clips = [read_motion(DATA / f"cmu/{name}.bvh").resampled(30) for name in ("05_18", "49_10", "94_01", "05_02")]
-    once = reduce(editing.join, clips)
-    motion = editing.trim(reduce(editing.join, [once] * (int(seconds / once.duration) + 1)), 0, seconds)
-    moves = tuple(Move(f"Move {start // 4 + 1}", start, start + 4) for start in range(0, seconds, 4))
-    routine = Routine("Long", motion, moves, 120, music=sound.wav(sound.clicks(np.arange(1.0, seconds))))
-    write_routine(routine, path := folder / f"{seconds}.routine")
-    routine, takes = read_routine(path), [folder / f"{seconds}-{number}.take" for number in range(learners)]
-    for number, take in enumerate(takes):
-        random, danced = np.random.default_rng(number), motion
-        for joint in ("left_shoulder", "right_elbow", "left_hip"):
-            start = random.uniform(0, seconds - 2)
-            danced = simulate.with_fault(danced, simulate.Fault(joint, 40, start, start + 2))
-        take.write_bytes(take_of(routine, simulate.with_noise(danced, random, 0.003), f"Learner {number}"))
-    return path, takes
-
-
-def command(*arguments: object) -> tuple[float, float]:
-    """Its seconds, and its peak megabytes."""
-    start, peak = time.perf_counter(), 0
-    with subprocess.Popen(
-        [sys.executable, "-m", "eightcount.cli", *map(str, arguments)], stdout=subprocess.DEVNULL
-    ) as child:
-        while child.poll() is None:
-            status = Path(f"/proc/{child.pid}/status").read_text()
-            peak = max([peak, *(int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM"))])
-            time.sleep(0.05)
-    assert child.returncode == 0
-    return time.perf_counter() - start, peak * 1024 / 1e6
 
 
 def workbench(routine: Path, take: Path, folder: Path) -> float:

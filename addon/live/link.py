@@ -30,7 +30,8 @@ class Link:
         self._picture: tuple[Array | None, float] = (None, -np.inf)
         self._offset, self._heard, self._trouble = wire.Offset(), -np.inf, ("", -np.inf)
         self._outbox: deque[list[bytes]] = deque()
-        self._unanswered = 0
+        self._unanswered, self._polled = 0, 0.0
+        """Silence is counted up to the last poll, or a slow redraw would pass for it."""
         self.skipped: list[bytes] = []
         """The frames that the last poll passed over, still encoded."""
         self._context = context = zmq.Context()
@@ -59,7 +60,7 @@ class Link:
 
     @property
     def connected(self) -> bool:
-        return time.perf_counter() - self._heard < _SILENCE
+        return self._polled - self._heard < _SILENCE
 
     @property
     def settled(self) -> bool:
@@ -72,7 +73,7 @@ class Link:
 
     @property
     def recognises(self) -> bool:
-        return time.perf_counter() - self._model[1] < _SILENCE
+        return self._polled - self._model[1] < _SILENCE
 
     @property
     def recognised(self) -> tuple[int, float, float]:
@@ -89,7 +90,7 @@ class Link:
 
     def picture(self) -> Array | None:
         """The camera's, while it is sending any."""
-        return self._picture[0] if time.perf_counter() - self._picture[1] < _SILENCE else None
+        return self._picture[0] if self._polled - self._picture[1] < _SILENCE else None
 
     def position(self) -> float:
         """Of the bridge's playback, or calibration, right now. It runs on while the bridge is away."""
@@ -102,6 +103,7 @@ class Link:
 
     def poll(self) -> wire.Frame | None:
         """The newest frame, if there is a new one. The rest would be stale by the time they were drawn."""
+        self._polled = time.perf_counter()
         messages = [parts for parts in _drain(self._stream) if len(parts) == 2]
         self.skipped, newest = (
             [payload for topic, payload in messages if topic == wire.FRAME][:-1],

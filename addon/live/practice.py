@@ -62,9 +62,8 @@ class Practice:
     def fault(self) -> str:
         """In plain words; "" while all is well."""
         if self.ending or not self.link.connected:
-            return self.ending or (
-                "The bridge is away; reconnecting" if self.status.bridge else "Waiting for the bridge"
-            )
+            waiting = "Getting ready" if self.bridge else "Waiting for the bridge"
+            return self.ending or ("The bridge is away; reconnecting" if self.status.bridge else waiting)
         return self.status.fault or self.link.trouble
 
     def recast(self) -> None:

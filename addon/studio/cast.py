@@ -15,9 +15,9 @@ from ...core.stage import set_stage
 from ...core.vec import Array, X, Z
 from .. import costume
 from ..avatar import COLOUR, create_avatar, skin_of
+from ..dancers import add_dancer
 from ..keys import key_location
 from ..retargeting import retarget
-from ..video.scene import add_dancer
 from . import ROLE, scene
 from .scene import ORIGIN, RATE
 

@@ -1,6 +1,5 @@
 """The stage as a Blender scene: both avatars, a floor, lights, a camera that follows, and the timeline."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +8,14 @@ import numpy as np
 
 from ...core import framing, heat
 from ...core.media import sound
-from ...core.stage import Figure, Stage
+from ...core.stage import Stage
 from ...core.vec import X
 from .. import compat, costume, files, strips
-from ..armature import read_rig
-from ..avatar import create_avatar, show_colours
-from ..baked_heat import bake_heat, mix_in
+from ..avatar import show_colours
+from ..baked_heat import mix_in
+from ..dancers import add_dancer
 from ..draw.canvas import BACKDROP
-from ..keys import key_location, write_action
+from ..keys import key_location
 from ..retargeting import mark_moves
 from .baked_timeline import bake_timeline
 
@@ -76,25 +75,6 @@ def build_cast(context: Any, stage: Stage, gap: float) -> tuple[list[Any], list[
     scene.camera.rotation_euler.x = np.pi / 2 - framing.PITCH
     _room(context, 6 * np.abs(stage.learner.outline).max() + 30)
     return teacher, learner
-
-
-def add_dancer(context: Any, stage: Stage, figure: Figure, first_frame: int) -> Any:
-    """Keyed, and if it is the learner with their heat. Returns the armature."""
-    if figure.body:
-        armature = create_avatar(context, figure.body, figure.name)
-    else:
-        armature = costume.unpack(stage.assessment.routine.avatar)
-    # Keys are in each bone's own axes, which only the armature has.
-    own, rig = read_rig(armature), figure.pose.rig
-    rig = replace(rig, rotations=own.rotations[[own.names.index(name) for name in rig.names]])
-    write_action(armature, replace(figure.pose, rig=rig), figure.name, first_frame)
-    if figure is stage.learner:
-        errors, skin = (
-            stage.assessment.score.timeline.errors[stage.rows],
-            figure.skin if figure.body else costume.read_skin(armature),
-        )
-        bake_heat(costume.meshes_of(armature), skin, errors, first_frame, textured=figure.body is None)
-    return armature
 
 
 def _add(context: Any, name: str, data: Any) -> Any:
