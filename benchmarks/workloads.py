@@ -38,7 +38,9 @@ def command(*arguments: object) -> tuple[float, float]:
     """Its seconds, and its peak megabytes."""
     start, peak = time.perf_counter(), 0
     with subprocess.Popen(
-        [sys.executable, "-m", "eightcount.cli", *map(str, arguments)], stdout=subprocess.DEVNULL
+        [sys.executable, "-m", "eightcount.cli", *map(str, arguments)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     ) as child:
         while child.poll() is None:
             status = Path(f"/proc/{child.pid}/status").read_text()

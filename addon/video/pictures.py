@@ -13,7 +13,7 @@ from ...core import film
 from ...core.framing import Shot, follow
 from ...core.stage import Stage
 from ...core.vec import Array
-from ...models import recognise_moves
+from ...models import Sighted, recognise_moves
 from .. import compat
 from ..draw import shaders
 from ..draw.canvas import BACKDROP, BRIGHT, DIM, SQUARE, Box, Shapes, batch
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from . import Style
 
 _CAPTION_ROOM = 26
+_STRETCH = 1200
 
 
 class Screen:
@@ -57,8 +58,8 @@ class Screen:
 
 class Projector:
     def __init__(self, stage: Stage, style: "Style") -> None:
-        self._stage, self._style, take = stage, style, stage.assessment
-        self._sighted = recognise_moves(take.routine, take.motion) if len(take.routine.moves) > 1 else []
+        self._stage, self._style = stage, style
+        self._sighted: tuple[int, list[Sighted]] = (-1, [])
         self._screen, self._fixed, self._copy = Screen(*style.size), Screen(*style.size), shaders.copy()
         self._hud, self._px = Hud(stage.assessment, self._screen.area), self._screen.area.px
         with self._fixed.drawing():
@@ -124,7 +125,7 @@ class Projector:
             self._copy_fixed()
             if self._style.arrows:
                 self._point(film.arrows(stage, frame, correction and correction.joint), shots[-1], frame)
-            sighted = [] if correction else self._sighting(stage.take_times[frame])
+            sighted = [] if correction else self._sighting(frame)
             remarks = ["with the teacher as a ghost"] * stage.ghost + ["in mirror image"] * score.mirrored + sighted
             for panel, (name, *below) in zip(self._panels[::-1], ([stage.learner.name, *remarks], ["Teacher"])):
                 text(name, panel.left + 24 * px, panel.top - 28 * px, 18 * px, BRIGHT, room=panel.width - 160 * px)
@@ -133,8 +134,17 @@ class Projector:
             text(sequence.title, floor.right - 24 * px, floor.top - 54 * px, 18 * px, BRIGHT, 1)
             self._hud.draw_moment(stage.times[frame], row, correction and film.sentence(correction.words))
 
-    def _sighting(self, time: float) -> list[str]:
-        span = next((span for span in self._sighted if span.start <= time <= span.end), None)
+    def _sighting(self, frame: int) -> list[str]:
+        """What the recogniser makes of the learner, among the moves that are near in the routine."""
+        stage, take, stretch = self._stage, self._stage.assessment, frame // _STRETCH
+        # Comparing all of a long take with all of its routine would take the square of its length.
+        if stretch != self._sighted[0] and len(take.routine.moves) > 1:
+            ends = [stretch * _STRETCH, min((stretch + 1) * _STRETCH, len(stage)) - 1]
+            (start, end), (first, last) = stage.times[ends], stage.take_times[ends]
+            danced = take.motion[(take.motion.times >= first - 2) & (take.motion.times <= last + 2)]
+            near = take.routine.excerpt(max(start - 5, 0), end + 5)
+            self._sighted = stretch, recognise_moves(near, danced) if len(danced) > 1 else []
+        span = next((span for span in self._sighted[1] if span.start <= stage.take_times[frame] <= span.end), None)
         return film.sighting(span.label, span.confidence, span.resemblance) if span else []
 
     def _copy_fixed(self) -> None:

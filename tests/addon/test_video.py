@@ -148,7 +148,7 @@ def test_the_teachers_comment_and_grade_are_in_the_pictures():
 def test_the_recognised_move_is_named_as_it_is_danced():
     routine = sample().excerpt(5.2, 14.4)
     projector = Projector(video.stage_of(assess(routine, routine), video.Style()), video.Style())
-    said = [projector._sighting(time)[0] for time in (2, 7)]
+    said = [projector._sighting(frame)[0] for frame in (60, 210)]
     assert (said, (projector.picture(60)[98:160, 660:860, 0] > 120).sum() > 200) == (
         ["Looks like Rise and plié", "Looks like Turn and reach"],
         True,
