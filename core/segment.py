@@ -17,7 +17,7 @@ from .vec import Array, dot, length
 
 _STEP = 3
 _SHORTEST = 1.5
-_WORTH = 9.0
+_WORTH = 10.0
 """The scatter that a further move must take away."""
 _WAVES = 768
 _MOST_CUTS, _MOST_MOVES = 1500, 1000
@@ -37,9 +37,9 @@ def propose_moves(routine: Routine, number: int | None = None) -> tuple[Move, ..
     # Hips and trunk are the body's own axes, so their places hold its lean and its height instead.
     pose[:, HIP_LINE], pose[:, TRUNK] = 1.5 * track.axes[:, 0, :, 2], track.places * (0, 0, 2)
     pose = np.nan_to_num(series.fill(pose))
-    points = _lifted(_described(pose, np.nan_to_num(series.fill(track.places))))
+    points = _lifted(_slowed(_described(pose, np.nan_to_num(series.fill(track.places)))))
     places = np.r_[np.rint(times[:-1] * RATE / _STEP + 0.5 - 1e-6).astype(int), len(points)]
-    sums = np.cumsum(np.r_[np.zeros((1, points.shape[1])), points], 0)[places]
+    sums = np.pad(points, ((1, 0), (0, 0))).cumsum(0)[places]
     merits = 4 * _suddenness(pose)[np.minimum(np.rint(times * RATE).astype(int), len(pose) - 1)]
     if routine.tempo:
         merits += 2 * (np.rint(routine.counts.beat_at(times)) % routine.bar == 0)
@@ -47,7 +47,7 @@ def propose_moves(routine: Routine, number: int | None = None) -> tuple[Move, ..
     order, costs = _ward(sums, places, merits)
     number = number or min(1 + int((costs > _WORTH).sum()), _MOST_MOVES, max(int(duration / _SHORTEST), 1))
     kept = np.sort(np.r_[0, order[-_MOST_CUTS:], len(times) - 1])
-    edges = times[kept[_k_means(sums[kept], places[kept], merits[kept], number)]].tolist()
+    edges = times[kept[_k_means(sums[kept].astype(float), places[kept], merits[kept], number)]].tolist()
     return tuple(Move(f"Move {n}", start, end) for n, (start, end) in enumerate(pairwise(edges), 1))
 
 
@@ -70,10 +70,18 @@ def _described(pose: Array, places: Array) -> Array:
     return np.concatenate(parts, 1)
 
 
+def _slowed(points: Array) -> Array:
+    """With less weight on whatever changes from one moment to the next, since that happens within a move."""
+    steps = points[3:] - points[:-3]
+    sizes, axes = np.linalg.eigh(steps.T @ steps)
+    out = points @ axes / np.sqrt(np.abs(sizes) + 3 * sizes.mean() + 1e-9)
+    return out * np.sqrt(dot(points, points).mean() / (dot(out, out).mean() + 1e-30))
+
+
 def _lifted(points: Array) -> Array:
     """Into random Fourier features, where a move that swings between two poses has one centre of its own."""
-    phases = points @ np.random.default_rng(0).normal(0, 0.95, (points.shape[1], _WAVES))
-    return np.c_[np.cos(phases), np.sin(phases)] / np.sqrt(_WAVES)
+    phases = (points @ np.random.default_rng(0).normal(0, 0.95, (points.shape[1], _WAVES))).astype(np.float32)
+    return np.c_[np.cos(phases), np.sin(phases)] / _WAVES**0.5
 
 
 def _suddenness(pose: Array) -> Array:

@@ -68,7 +68,7 @@ def enter(context: Any) -> Any:
 
 
 def leave(context: Any) -> None:
-    """The studio goes, and with it the last learner's body and dancing."""
+    """The studio goes, and with it the last learner's body and dancing. What the user added to it goes home."""
     if (studio := scene()) is None:
         return
     home = studio.eightcount.home or next((other for other in bpy.data.scenes if other != studio), None)
@@ -79,6 +79,8 @@ def leave(context: Any) -> None:
             shown.scene = home
     for role in ("teacher", "learner", "focus"):
         remove(role)
+    for stray in [found for found in studio.objects if len(found.users_scene) == 1]:
+        home.collection.objects.link(stray)
     bpy.data.batch_remove([block for block in (studio.eightcount.kept, studio) if block])
 
 

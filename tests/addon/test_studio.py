@@ -187,6 +187,12 @@ def test_leaving_gives_back_the_file_as_it_was(scene):
     assert (set(files.blocks()), bpy.context.scene, bpy.context.object.name) == (before, scene, "Cube")
 
 
+def test_what_the_user_added_to_the_studio_is_not_lost_with_it(scene, lesson):
+    bpy.ops.mesh.primitive_cone_add()
+    ops.stop()
+    assert [found.name for found in scene.objects] == ["Cone"]
+
+
 def test_disabling_leaves_no_handler_timer_or_process():
     ops.try_sample()
     child = addon.live.session.bridge.child
