@@ -224,6 +224,6 @@ def train(output: Path, rounds: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-o", "--output", type=Path, default=lifting.WEIGHTS)
-    parser.add_argument("--rounds", type=int, default=100)
+    parser.add_argument("--rounds", type=int, default=150)
     args = parser.parse_args()
     train(args.output, args.rounds)
