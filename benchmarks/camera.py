@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import permutations, product
 
 import numpy as np
-from camera_clips import DEVELOPMENT, TEST, Clip, filmed, teacher_of
+from camera_clips import DEVELOPMENT, STUDIED, TEST, Clip, filmed, teacher_of
 from common import row
 
 from eightcount import vision
@@ -21,6 +21,7 @@ from eightcount.vision.monocular import Optics
 from eightcount.vision.watching import Watched, watching
 from support import limb_errors
 
+CLIPS = {"development": DEVELOPMENT, "studied": STUDIED, "test": TEST}
 UNTURNED = Options(turn=0)
 FAULTS = ("left_shoulder", "right_shoulder")
 
@@ -96,6 +97,6 @@ def faults(clips: tuple[Clip, ...]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=("accuracy", "faults"))
-    parser.add_argument("--development", action="store_true", help="use the clips that settings may be tuned on")
+    parser.add_argument("--clips", choices=CLIPS, default="test", help="tune nothing on the test clips")
     args = parser.parse_args()
-    globals()[args.what](DEVELOPMENT if args.development else TEST)
+    globals()[args.what](CLIPS[args.clips])

@@ -47,7 +47,8 @@ DEVELOPMENT = (
     Clip("indian_07", 4, -10, 1.3, 72),
     Clip("indian_13", 4, 30, 0.6, 58),
 )
-TEST = (
+# Read once, which showed that arms need the doubt of front and back; so they are no longer a fair test of the score.
+STUDIED = (
     Clip("49_09", 3, 0, 1.2, 65),
     Clip("49_10", 2, 15, 0.8, 72),
     Clip("49_22", 2, -20, 1.5, 60),
@@ -56,6 +57,16 @@ TEST = (
     Clip("61_05_scaled", 2, 30, 0.7, 58),
     Clip("131_01", 1, 0, 1.1, 62),
     Clip("131_02", 2, -30, 1.6, 75),
+)
+TEST = (
+    Clip("49_09", 9, 10, 1.0, 68),
+    Clip("49_11", 2, -15, 1.3, 62),
+    Clip("49_18", 1, 0, 1.1, 70),
+    Clip("49_03", 3, 20, 0.8, 65),
+    Clip("61_02_scaled", 2, -20, 1.5, 60),
+    Clip("61_07_scaled", 2, 5, 0.9, 72),
+    Clip("61_11_scaled", 2, 25, 1.2, 66),
+    Clip("131_01", 3.5, -10, 1.4, 64),
 )
 
 

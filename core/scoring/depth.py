@@ -1,7 +1,7 @@
 """Not blaming a dancer for what one camera cannot tell: how far each limb points towards it or away.
 
 The dancer's motion is settled before it comes here, and stays as it is. Only the difference from the other dancer's is
-discounted, along the line of sight alone, and by no more than the doubt that came with the motion.
+discounted, along the line of sight alone, and only as far as the picture leaves it in doubt.
 """
 
 from dataclasses import replace
@@ -11,12 +11,15 @@ import numpy as np
 from .. import skeleton as sk
 from ..motion import Motion
 from ..vec import Array, dot, length, reject, unit, zeroed
+from .joints import PARTS
 from .track import RATE, Track
 
 TIPS = np.r_[sk.HIPS[0], sk.CHEST, sk.SHOULDERS[0], sk.HEAD, sk.NOSE, sk.MIDDLE, sk.LOWER, sk.HANDS, sk.TOES]
 """The joint that carries the doubt of each of a track's directions."""
 _BENEFIT = 2.0
 """A doubt is a mean error, and most errors are less than twice that."""
+_ARMS = np.isin(PARTS, ("shoulder", "elbow", "wrist"))
+"""An arm that points away looks the same as one that points as far towards the camera. Legs have the floor to tell."""
 
 
 def doubts_of(motion: Motion, frames: Array, mirrored: bool = False) -> Array | None:
@@ -37,5 +40,6 @@ def excuse(teacher: Track, learner: Track, taught: Array | None, danced: Array |
 def _tilted(track: Track, other: Track, doubts: Array) -> Track:
     sight, most = unit(doubts), _BENEFIT * length(doubts)
     own, theirs = (np.arcsin(dot(directions, sight).clip(-1, 1)) for directions in (track.directions, other.directions))
+    own = np.where(_ARMS & (own * theirs < 0) & (most > 0), -own, own)
     tilt = (own + zeroed(theirs - own).clip(-most, most))[..., None]
     return replace(track, directions=unit(reject(track.directions, sight)) * np.cos(tilt) + sight * np.sin(tilt))

@@ -64,6 +64,14 @@ def test_an_error_in_the_picture_or_far_beyond_the_doubt_still_counts():
     assert score(passage(), doubted(towards_camera(60))).joints["left_shoulder"] > 25
 
 
+def test_an_arm_that_may_point_either_way_in_depth_is_given_the_nearer_reading():
+    teacher = towards_camera(45)
+    p, shoulder = teacher.positions.copy(), teacher.positions[:, sk.SHOULDERS[:1]]
+    p[:, ARM] = shoulder + (p[:, ARM] - shoulder) * (1, -1, 1)
+    assert score(teacher, replace(teacher, positions=p)).joints["left_shoulder"] > 50
+    assert score(teacher, doubted(replace(teacher, positions=p))).joints["left_shoulder"] < 5
+
+
 def test_a_teacher_who_was_filmed_is_doubted_too():
     teacher = routine_file.unpacked(routine_file.packed(Routine("", doubted(towards_camera(20))))).motion
     assert score(teacher, passage()).total > 97 > score(replace(teacher, doubt=None), passage()).total
