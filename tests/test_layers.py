@@ -14,7 +14,7 @@ ALLOWED = {
     "core": {"numpy", "c3d", "av"},
     "sample_scenes": {"numpy", "core"},
     "bridge": {"numpy", "zmq", "pythonosc", "pykinect_azure", "core", "models", "vision"},
-    "addon": {"numpy", "zmq", "av", "uharfbuzz", "fontTools", "core", "sample_scenes", "vision", *BLENDER},
+    "addon": {"numpy", "zmq", "av", "uharfbuzz", "fontTools", "core", "models", "sample_scenes", "vision", *BLENDER},
     "models": {"numpy", "scipy", "torch", "safetensors", "sklearn", "core", "sample_scenes"},
     "vision": {"numpy", "av", "PIL", "ai_edge_litert", "core"},
     "cli": {"core", "bridge", "addon", "models", "sample_scenes", "vision"},
