@@ -6,13 +6,14 @@ import time
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from itertools import compress
+from itertools import compress, count
 from pathlib import Path
 from typing import Any
 
 from ..core import formats
 from ..core.errors import EightcountError, naming
 from ..core.files import replacing
+from ..core.motion import Motion
 from ..core.routine import Routine
 from ..models import architectures, datasets, following
 from ..models.clips import Clip
@@ -123,7 +124,14 @@ def _progress() -> Callable[[int, int, float], None]:
 
 
 def _clips(args: Namespace) -> list[Clip]:
-    clips = datasets.read_clips(args.folder, lambda path: read(path, args).motion)
+    counted = count(1)
+
+    def motion_of(path: Path) -> Motion:
+        if (number := next(counted)) % 250 == 0:
+            note(f"Reading take {number}")
+        return read(path, args).motion
+
+    clips = datasets.read_clips(args.folder, motion_of)
     if args.people is None:
         return clips
     wanted, present = {name.strip() for name in args.people.split(",")}, {clip.person for clip in clips} - {""}

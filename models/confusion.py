@@ -21,7 +21,10 @@ def drawn(evaluation: Evaluation, title: str) -> str:
     rows, columns = names + ["(not taught)"] * bool(counts[-1].any()), [*names, "(rejected)"]
     reach = _LETTER * max(map(len, rows + columns))
     left, top = reach + 40, round(0.8 * reach) + 70
-    width, height = max(left + _CELL * len(columns) + 60, 8 * len(title) + 30), top + _CELL * len(rows) + 16
+    width, height = (
+        max(left + _CELL * len(columns) + round(0.6 * reach), 8 * len(title) + 30),
+        top + _CELL * len(rows) + 16,
+    )
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"',
         'font-family="sans-serif" font-size="12">',

@@ -4,6 +4,7 @@ import atexit
 import math
 import os
 import time
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -101,6 +102,8 @@ def train(learner: Learner, course: Course, run: Run) -> None:
     first = _resume(run.checkpoint, fingerprint, learner, optimiser)
     objective = _Objective(learner).train()
     if team > 1:
+        # It is said of 1-by-1 kernels, whose strides make no difference.
+        warnings.filterwarnings("ignore", "Grad strides do not match")
         objective = nn.parallel.DistributedDataParallel(objective)
     steps, saved = range(first, course.steps), time.monotonic()
     batches = DataLoader(_Batches(course, run.seed, rank), None, sampler=steps, num_workers=course.workers)
