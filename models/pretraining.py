@@ -54,14 +54,14 @@ def corpus(data: Path) -> list[Clip]:
 
 
 def pretrain(clips: Sequence[Clip], output: Path, run: Run, workers: int = 0) -> None:
-    settings = SETTINGS | dict(run.options)
+    settings = SETTINGS | dict(run.options) | {"steps": run.steps or SETTINGS["steps"]}
     lengths, dance = np.array([len(clip.points) for clip in clips]), np.array([clip.label == "dance" for clip in clips])
     shares = np.where(dance, (1 - _EXERCISES_SHARE) / lengths[dance].sum(), _EXERCISES_SHARE / lengths[~dance].sum())
     inventor = Inventor([clip.points for clip in clips], (lengths * shares).tolist(), settings["strength"])
     net = Twin(encoder.initial(np.random.default_rng(run.seed), 9), settings["temperature"])
     fingerprint = hashlib.sha256(f"{settings} {lengths.tolist()}".encode()).hexdigest()
     batch = partial(inventor.batch, pairs=settings["pairs"])
-    train(net, Course(batch, run.steps or settings["steps"], 3e-3, fingerprint, workers), run)
+    train(net, Course(batch, settings["steps"], 3e-3, fingerprint, workers), run)
     if int(os.environ.get("RANK", 0)) == 0:
         weights = {name: value.astype(np.float16) for name, value in arrays_of(net).items()}
         write_arrays(

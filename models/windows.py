@@ -43,7 +43,7 @@ def embedded(windows: Array, weights: dict[str, Array]) -> Array:
 
 
 def needed(windows: Array) -> Array:
-    """`(windows,)`: the closeness that it takes to call each a move, if it is upright on both feet with the elbows down.
+    """`(windows,)`: the closeness that makes each a move, if it is upright on both feet with the elbows down.
 
     Nearly still, none is enough. Shifting about a little, it may be a gentle step, but must then be very like it.
     """
