@@ -67,10 +67,18 @@ def join(first: Motion, second: Motion, blend: float = BLEND, turn: bool = False
     opening = second.at(half / rate * share**2)
     parts = first[: len(first) - 1 - half], _mixed(ending, opening, smoothstep(share, 0, 1)), second[half + 1 :]
     fingers = [np.full((len(part), 2, 5, 3, 3), np.nan) if part.fingers is None else part.fingers for part in parts]
+    doubts = (np.zeros(part.positions.shape) if part.doubt is None else part.doubt for part in parts)
+    whole = {
+        name: np.concatenate([getattr(part, name) for part in parts])
+        for name in ("positions", "confidence", "rotations")
+    }
     return Motion(
         np.arange(len(first) + len(second) - 1) / rate,
-        *(np.concatenate([getattr(part, name) for part in parts]) for name in ("positions", "confidence", "rotations")),
+        whole["positions"],
+        whole["confidence"],
+        whole["rotations"],
         None if first.fingers is None and second.fingers is None else np.concatenate(fingers),
+        doubt=None if first.doubt is None and second.doubt is None else np.concatenate(list(doubts)),
     )
 
 

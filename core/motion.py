@@ -14,6 +14,7 @@ from .vec import Array, unit
 SEEN = 0.5
 """A joint with less confidence than this is a guess: it may be drawn but is not judged."""
 MAX_SECONDS = 4 * 3600
+MAX_RATE, _MOST_FRAMES = 5000, 4_000_000
 _LONGEST_BRIDGE = 0.5
 
 
@@ -55,6 +56,14 @@ class Motion:
             raise EightcountError("the times of the frames do not rise")
         if times[-1] - times[0] > MAX_SECONDS:
             raise EightcountError(f"the motion is longer than the limit of {MAX_SECONDS // 3600} hours")
+        # Evened out at its usual pace, a few frames very close together would make more than any memory holds.
+        if (
+            len(times) > 2
+            and (step := np.median(np.diff(times))) * min(MAX_RATE, _MOST_FRAMES / (times[-1] - times[0])) < 1
+        ):
+            raise EightcountError(
+                f"at {1 / step:.4g} frames a second the motion is beyond the limit of {MAX_RATE:,} a second, or {_MOST_FRAMES:,} in all"
+            )
         known = np.isfinite(positions.sum(-1))
         return cls(
             times,

@@ -66,6 +66,7 @@ class EIGHTCOUNT_OT_import_motion(Authoring, Job):
             layout.prop(self, name)
 
     def steps(self, context: Any) -> Steps[str]:
+        from ... import vision
         from ...core.conventions import UNITS, Options, parse_names
         from .. import files
         from ..retargeting import retarget
@@ -92,6 +93,8 @@ class EIGHTCOUNT_OT_import_motion(Authoring, Job):
             screen.fit_timeline()
             if chosen is None:
                 screen.face(armature)
+        for warning in vision.warnings(routine):
+            self.report({"WARNING"}, warning)
         return "; ".join([f"{routine.name} is on {armature.name}", *routine.motion.notes])
 
 

@@ -16,6 +16,7 @@ from eightcount.core import wire
 from eightcount.core.assessment import assess
 from eightcount.core.errors import EightcountError
 from eightcount.core.formats import read_routine, write_motion
+from eightcount.core.motion import Motion
 from eightcount.core.report import write_report
 from support import ROOT, dance, recording
 
@@ -38,7 +39,7 @@ def survives(path, content, as_teacher=False):
     with contextlib.suppress(EightcountError), np.errstate(all="ignore"):
         opened = read_routine(path)
         routine, take = (
-            (opened, read_routine(STORED / "marked.take"))
+            (opened, read_routine(STORED / "version-2.take"))
             if as_teacher
             else (read_routine(STORED / "version-2.routine"), opened)
         )
@@ -113,12 +114,18 @@ def test_a_routine(folder, data):
 @fuzzing
 @given(st.data())
 def test_a_take(folder, data):
-    line, _, records = (STORED / "marked.take").read_bytes().partition(b"\n")
+    line, _, records = (STORED / "version-2.take").read_bytes().partition(b"\n")
     if data.draw(st.booleans()):
         line = json.dumps(with_value_changed(data, json.loads(line))).encode()
     else:
         records = with_bytes_changed(data, records)
     survives(folder / "bad.take", line + b"\n" + records)
+
+
+@pytest.mark.parametrize("times", [[0, 1e-9, 2e-9, 1], [0, 1e-3, 2e-3, 14000]])
+def test_a_few_frames_cannot_stand_for_millions(times):
+    with pytest.raises(EightcountError, match="beyond the limit"):
+        Motion.of(times, dance().positions[:4])
 
 
 @fuzzing

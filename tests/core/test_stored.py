@@ -11,7 +11,7 @@ STORED = ROOT / "tests/stored"
 
 
 @pytest.mark.parametrize(
-    ("routine", "take"), [("version-1.routine", "plain.take"), ("version-2.routine", "marked.take")]
+    ("routine", "take"), [("version-1.routine", "version-1.take"), ("version-2.routine", "version-2.take")]
 )
 def test_a_routine_and_its_take_open_whole_and_still_belong_together(routine, take):
     routine, take = read_routine(STORED / routine), read_routine(STORED / take)
@@ -24,7 +24,7 @@ def test_a_routine_and_its_take_open_whole_and_still_belong_together(routine, ta
 
 
 def test_what_version_2_added_is_kept():
-    routine, take = read_routine(STORED / "version-2.routine"), read_routine(STORED / "marked.take")
+    routine, take = read_routine(STORED / "version-2.routine"), read_routine(STORED / "version-2.take")
     assert (routine.identity, routine.revision, routine.bar, routine.tempo_changes) == ("etude", 4, 3, ((1, 120),))
     assert (routine.music_start, routine.video, routine.video_start, routine.avatar) == (1.5, b"film", 2, b"body")
     assert (routine.introduction, routine.moves[0].cue, routine.moves[0].tolerance) == (

@@ -42,7 +42,7 @@ def test_any_beginning_opens_with_every_whole_frame_even_before_unwritten_blocks
 
 @pytest.mark.parametrize(
     ("change", "words"),
-    [({"version": 2}, "newer Eightcount"), ({"joints": 3}, "damaged"), ({"playback": {"speed": 0}}, "damaged")],
+    [({"version": 3}, "newer Eightcount"), ({"joints": 3}, "damaged"), ({"playback": {"speed": 0}}, "damaged")],
 )
 def test_a_header_that_cannot_be_used_says_why(change, words):
     with pytest.raises(EightcountError, match=words):
