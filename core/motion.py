@@ -15,6 +15,7 @@ SEEN = 0.5
 """A joint with less confidence than this is a guess: it may be drawn but is not judged."""
 MAX_SECONDS = 4 * 3600
 MAX_RATE, _MOST_FRAMES = 5000, 4_000_000
+_BURST = 12
 _LONGEST_BRIDGE = 0.5
 
 
@@ -57,13 +58,9 @@ class Motion:
         if times[-1] - times[0] > MAX_SECONDS:
             raise EightcountError(f"the motion is longer than the limit of {MAX_SECONDS // 3600} hours")
         # Evened out at its usual pace, a few frames very close together would make more than any memory holds.
-        if (
-            len(times) > 2
-            and (step := np.median(np.diff(times))) * min(MAX_RATE, _MOST_FRAMES / (times[-1] - times[0])) < 1
-        ):
-            raise EightcountError(
-                f"at {1 / step:.4g} frames a second the motion is beyond the limit of {MAX_RATE:,} a second, or {_MOST_FRAMES:,} in all"
-            )
+        if (rate := _rate(times)) > MAX_RATE or rate * (times[-1] - times[0]) > _MOST_FRAMES:
+            limits = f"{MAX_RATE:,} a second, or {_MOST_FRAMES:,} in all"
+            raise EightcountError(f"at {rate:.4g} frames a second the motion is beyond the limit of {limits}")
         known = np.isfinite(positions.sum(-1))
         return cls(
             times,
@@ -95,7 +92,7 @@ class Motion:
     @property
     def rate(self) -> float:
         """Frames per second; a lone frame counts as 30."""
-        return 1 / series.median(np.diff(self.times)) if len(self) > 1 else 30.0
+        return _rate(self.times)
 
     @property
     def seen(self) -> Array:
@@ -170,3 +167,9 @@ class Motion:
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=self.notes + notes)
+
+
+def _rate(times: Array) -> float:
+    """Over a few frames at a time, since a sensor's may arrive in bursts."""
+    span = min(_BURST, len(times) // 3 or 1)
+    return span / series.median(times[span:] - times[:-span]) if len(times) > 1 else 30.0

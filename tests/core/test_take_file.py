@@ -30,6 +30,11 @@ def test_a_take_comes_back_whole():
     assert take.on_routine_clock().times[[15, 30]] == pytest.approx([2, 2.25])
 
 
+def test_frames_that_came_in_bursts_make_a_take_of_the_usual_rate():
+    records = [take_file.record(i // 3 / 10 + i % 3 * 1e-5, SHOWN[:1], SHOWN[:1]) for i in range(90)]
+    assert take_file.decode(HEADER + b"".join(records), "").motion.rate == pytest.approx(30)
+
+
 @given(st.integers(0, len(WHOLE)), st.integers(0, 4096))
 def test_any_beginning_opens_with_every_whole_frame_even_before_unwritten_blocks(kept, blank):
     frames = (kept - len(HEADER)) // len(RECORDS[0])
