@@ -6,17 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
 
 from ..core.errors import EightcountError, naming
 from ..core.files import check_readable, replacing
 from ..core.vec import Array
-from .architectures import missing_extra
-
-try:
-    from safetensors import SafetensorError, safe_open
-    from safetensors.numpy import save
-except ModuleNotFoundError as error:
-    raise missing_extra(error) from error
 
 VERSION = 1
 
