@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--source", required=True, help="kinect, kinect:FILE.mkv, vmc, vmc:PORT, vmc:ADDRESS:PORT, zmq or replay:FILE")
+    add("--source", required=True, help="webcam[:N], kinect[:FILE.mkv], vmc[:[ADDRESS:]PORT], zmq or replay:FILE")
     add("--routine", type=Path, metavar="FILE", help="score each frame against this")
     add("--learner", default="", metavar="NAME", help="whose takes these are")
     add("--mirrored", action="store_true", help="the learner follows the teacher as in a mirror")

@@ -93,7 +93,7 @@ def test_a_full_disk_is_told_and_costs_nothing_that_was_saved_or_can_be_later(re
     import resource
 
     with replay(3, "--record", "a.take", "--wait") as bridge:
-        resource.prlimit(bridge.child.pid, resource.RLIMIT_FSIZE, (25_000, resource.RLIM_INFINITY))
+        resource.prlimit(bridge.child.pid, resource.RLIMIT_FSIZE, (80_000, resource.RLIM_INFINITY))
         bridge.ask("start")
         full = bridge.until("status", lambda status: "not being saved" in status["fault"])["status"][-1]
         if freed:
