@@ -1,10 +1,6 @@
-"""The feedback video and the report, against Blender's quickest engine rendering the same stage without the overlay.
-
-`--long` adds the peak memory of a nine-minute video.
-"""
+"""The feedback video and the report, against Workbench rendering the same stage without the overlay."""
 
 import os
-import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -50,7 +46,7 @@ if __name__ == "__main__":
     addon.register()
     with tempfile.TemporaryDirectory() as name:
         folder, theirs = Path(name), 0.0
-        for seconds in (12, 180, *[540] * ("--long" in sys.argv)):
+        for seconds in (12, 180):
             routine, takes = material(seconds, folder, 30 if seconds == 180 else 1)
             if not theirs:
                 row("Workbench, ms a frame", 1e3 * (theirs := workbench(routine, takes[0], folder)))
