@@ -99,6 +99,24 @@ def test_a_recording_poses_and_colours_the_avatar_and_ends_with_advice(scene, ma
     assert (bpy.context.scene, session.bridge.child.poll()) == (scene, 0)
 
 
+@pytest.mark.parametrize(("view", "mirrored"), [("FRONT", True), ("MIRROR", False)])
+def test_the_ghost_lies_over_a_learner_on_either_side(scene, view, mirrored):
+    scene.eightcount.layout, scene.eightcount.view, scene.eightcount.mirrored = "GHOST", view, mirrored
+    routine = Routine("Reach", dance(11.5, 12.8), tempo=600)
+    live.start(
+        bpy.context,
+        routine,
+        Routine("", in_room(routine.motion.mirrored() if mirrored else routine.motion, 40, shift=(2, 1))),
+    )
+    tick_until(lambda: live.session.status.final and live.session.status.state == "waiting")
+    bpy.context.view_layer.update()
+    teacher, learner = (
+        np.array([avatar(role).matrix_world @ avatar(role).pose.bones[name].head for name in sk.SEGMENTS])
+        for role in ("teacher", "learner")
+    )
+    assert vec.length(teacher - (learner[sk.OPPOSITE[: len(learner)]] if mirrored else learner)).max() < 0.12
+
+
 def test_a_new_tracker_is_calibrated_then_counted_in_with_no_key_pressed(machine, tmp_path):
     live.start(bpy.context, TEACHER)
     tick_until(lambda: "No tracker is sending VMC" in live.session.fault)
