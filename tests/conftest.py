@@ -1,10 +1,28 @@
+import atexit
 import os
+import sys
 
 import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+_outcome = []
+
+
+def pytest_sessionfinish(exitstatus):
+    _outcome.append(int(exitstatus))
+
+
+@atexit.register
+def _leave_before_blender_does():
+    """Blender's module hangs or crashes as it unloads while anything of its GPU is held, as the filmed scenes are."""
+    if _outcome and "bpy" in sys.modules:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(_outcome[-1])
 
 
 @pytest.hookimpl(wrapper=True)
