@@ -8,13 +8,13 @@ import numpy as np
 from camera_clips import DEVELOPMENT, STUDIED, TEST, Clip, filmed, teacher_of
 from common import row
 
-from eightcount import vision
 from eightcount.core import quat, series, vec
 from eightcount.core import skeleton as sk
 from eightcount.core.conventions import Options
 from eightcount.core.motion import Motion
 from eightcount.core.orient import rotations_of
 from eightcount.core.scoring import JUDGED, Score, score
+from eightcount.core.steps import finish
 from eightcount.vision import recording
 from eightcount.vision.live import LiveBody
 from eightcount.vision.monocular import Optics
@@ -40,7 +40,7 @@ class Read:
 
 
 def read(clip: Clip, danced: Motion | None = None, label: str = "") -> Read:
-    watched = vision.finish(watching(filmed(clip, danced, label)[0]))
+    watched = finish(watching(filmed(clip, danced, label)[0]))
     return Read(recording.motion_of(watched, UNTURNED), watched)
 
 

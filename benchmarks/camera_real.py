@@ -9,6 +9,7 @@ from eightcount.core import vec
 from eightcount.core.conventions import Options
 from eightcount.core.formats import read_motion
 from eightcount.core.scoring import score
+from eightcount.core.steps import finish
 from eightcount.vision import openpose, several, tables, uncertainty
 from eightcount.vision.rays import intersect, misses_of, planes_of
 
@@ -46,7 +47,7 @@ if __name__ == "__main__":
         ("Videos", videos, cameras),
         ("vailá", sorted(dlt.glob("*.csv")), pair),
     ):
-        result = vision.finish(several.triangulating(paths, used, options))
+        result = finish(several.triangulating(paths, used, options))
         apart = float(100 * np.nanmedian(vec.length(result.found.points[:, BODY] - theirs))) if used is cameras else ""
         figures = uncertainty.summary(result, [])
         row(

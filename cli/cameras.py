@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from ..core.errors import EightcountError
+from ..core.steps import finish
 from .options import AddCommand, add_reading
 
 
@@ -42,7 +43,6 @@ def add_commands(command: AddCommand) -> None:
 
 
 def triangulate(args: argparse.Namespace) -> None:
-    from .. import vision
     from ..core import formats
     from ..core.routine import Routine
     from ..vision import several, tables, uncertainty
@@ -62,7 +62,7 @@ def triangulate(args: argparse.Namespace) -> None:
     cameras = [camera for camera, _ in fitted] or [
         camera for path in args.calibration for camera in tables.read_cameras(path)
     ]
-    result = vision.finish(
+    result = finish(
         several.triangulating(views, cameras, options_of(args)), lambda share: show_share("the views", share)
     )
     if args.output.suffix.lower() == ".routine":
@@ -77,12 +77,11 @@ def triangulate(args: argparse.Namespace) -> None:
 
 
 def draw_skeleton(args: argparse.Namespace) -> None:
-    from .. import vision
     from ..vision.drawing import drawing
     from .inputs import keep_inputs, options_of, show_share
 
     keep_inputs(args.output, args.video)
-    vision.finish(drawing(args.video, args.output, options_of(args)), lambda share: show_share(args.video.name, share))
+    finish(drawing(args.video, args.output, options_of(args)), lambda share: show_share(args.video.name, share))
 
 
 def fetch_model(args: argparse.Namespace) -> None:

@@ -12,6 +12,7 @@ from ..core.conventions import UNITS, Options, parse_names
 from ..core.errors import EightcountError
 from ..core.files import check_readable
 from ..core.routine import Routine
+from ..core.steps import finish
 from .output import note, results
 
 
@@ -48,7 +49,7 @@ def read(path: Path, args: Namespace, routine: Routine | None = None) -> Routine
     """A video in which the music of `routine` is heard comes synchronised to it."""
     options = options_of(args)
     if formats.is_from_camera(path):
-        found = vision.finish(vision.reading(path, options, routine), partial(show_share, path.name))
+        found = finish(vision.reading(path, options, routine), partial(show_share, path.name))
         # These two print all that was decided about a motion.
         for warning in () if args.command in ("convert", "retarget") else vision.warnings(found):
             note(f"{path}: {warning}")

@@ -3,22 +3,20 @@
 Everything is imported when it is first used, so that a command that reads no video pays nothing.
 """
 
-from collections.abc import Callable, Generator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
+
+from ..core.steps import Steps, finish
 
 if TYPE_CHECKING:
     from ..core.conventions import Options
     from ..core.routine import Routine
 
-_Result = TypeVar("_Result")
 WARNING = "warning: "
 """Begins each of a motion's notes that the user should be shown unasked."""
 
 
-def reading(
-    path: Path | str, options: "Options | None" = None, routine: "Routine | None" = None
-) -> Generator[float, None, "Routine"]:
+def reading(path: Path | str, options: "Options | None" = None, routine: "Routine | None" = None) -> Steps["Routine"]:
     """Yields the share done, every frame or so, and returns what was read. Closing it cancels.
 
     If the music of `routine` is heard in a video, the result is a `Take` that was danced to that routine's playback.
@@ -44,14 +42,6 @@ def reading(
 def read(path: Path | str, options: "Options | None" = None, routine: "Routine | None" = None) -> "Routine":
     """`reading`, in one go. It takes every other format too that needs no Blender."""
     return finish(reading(path, options, routine))
-
-
-def finish(work: Generator[float, None, _Result], progress: Callable[[float], object] = lambda share: None) -> _Result:
-    while True:
-        try:
-            progress(next(work))
-        except StopIteration as done:
-            return done.value
 
 
 def warnings(found: "Routine") -> list[str]:

@@ -13,6 +13,7 @@ from ..core.conventions import Options, Raw, normalise
 from ..core.errors import EightcountError, naming
 from ..core.formats import VIDEO_SUFFIXES, is_from_camera
 from ..core.motion import Motion
+from ..core.steps import finish
 from ..core.vec import Array
 from . import WARNING, openpose, tables
 from .figure import with_head_lowered
@@ -153,7 +154,7 @@ def _unseen_as_nan(values: Array) -> Array:
 
 
 def _synchronised(paths: list[Path], views: list[Detections], notes: list[str]) -> list[Detections]:
-    from . import finish, hearing
+    from . import hearing
 
     sounds = [finish(hearing.video_onsets(path)) for path in paths]
     lags = [hearing.matches(sounds[0], sound) for sound in sounds[1:]]

@@ -105,10 +105,8 @@ class Link:
         """The newest frame, if there is a new one. The rest would be stale by the time they were drawn."""
         self._polled = time.perf_counter()
         messages = [parts for parts in _drain(self._stream) if len(parts) == 2]
-        self.skipped, newest = (
-            [payload for topic, payload in messages if topic == wire.FRAME][:-1],
-            {parts[0]: parts[1] for parts in messages},
-        )
+        newest = {parts[0]: parts[1] for parts in messages}
+        self.skipped = [payload for topic, payload in messages if topic == wire.FRAME][:-1]
         frame = None
         for topic, payload in (*newest.items(), *((b"", parts[-1]) for parts in _drain(self._requests))):
             try:

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eightcount import vision
 from eightcount.core import skeleton as sk
 from eightcount.core import vec
 from eightcount.core.conventions import Options
 from eightcount.core.errors import EightcountError
 from eightcount.core.formats import read_motion
+from eightcount.core.steps import finish
 from eightcount.vision import several, tables
 from eightcount.vision.lenses import Camera, calibrated
 from eightcount.vision.triangulation import reconstruct
@@ -36,7 +36,7 @@ def misses(points):
 
 
 def triangulate(paths, cameras):
-    return vision.finish(several.triangulating(paths, cameras, Options(rate=30)))
+    return finish(several.triangulating(paths, cameras, Options(rate=30)))
 
 
 @given(st.floats(-0.3, 0.1), st.floats(-0.003, 0.003), st.booleans())
