@@ -118,7 +118,6 @@ def _film(take: Assessment, path: Path, blend: Path | None, **choices: Any) -> N
         files.check_name(blend, (".blend",))
     stage = video.stage_of(take, style := video.Style(**choices))
     finish(video.rendering(stage, path, style), progress)
-    progress(1)
     if blend is not None:
         save_stage(stage, blend, style.size)
     show(describe(take.learner, take))

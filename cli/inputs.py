@@ -1,6 +1,5 @@
 """From a command's arguments to motions and settings. Blender is started only where it is needed."""
 
-import sys
 from argparse import Namespace
 from dataclasses import replace
 from functools import partial
@@ -9,11 +8,11 @@ from pathlib import Path
 from .. import vision
 from ..core import formats, scoring
 from ..core.conventions import UNITS, Options, parse_names
-from ..core.errors import EightcountError
+from ..core.errors import EightcountError, missing_extra
 from ..core.files import check_readable
 from ..core.routine import Routine
 from ..core.steps import finish
-from .output import note, results
+from .output import note, progress, results
 
 
 def start_blender() -> None:
@@ -21,10 +20,7 @@ def start_blender() -> None:
     try:
         from .. import addon
     except ImportError as error:
-        raise EightcountError(
-            f"this needs Blender's Python module ({error}): in the project's folder run "
-            '"python run.py setup", or on Python 3.11 or 3.13 "pip install \'.[blender]\'"'
-        ) from error
+        raise missing_extra("this needs Blender's module, made for Python 3.11 and 3.13", "blender", error) from error
     addon.register()
 
 
@@ -49,7 +45,7 @@ def read(path: Path, args: Namespace, routine: Routine | None = None) -> Routine
     """A video in which the music of `routine` is heard comes synchronised to it."""
     options = options_of(args)
     if formats.is_from_camera(path):
-        found = finish(vision.reading(path, options, routine), partial(show_share, path.name))
+        found = finish(vision.reading(path, options, routine), partial(progress, title=f"Reading {path.name}"))
         # These two print all that was decided about a motion.
         for warning in () if args.command in ("convert", "retarget") else vision.warnings(found):
             note(f"{path}: {warning}")
@@ -64,8 +60,7 @@ def read(path: Path, args: Namespace, routine: Routine | None = None) -> Routine
 
 
 def show_share(name: str, share: float) -> None:
-    if sys.stderr.isatty():
-        print(f"\rReading {name} {share:.0%}", end="\r\033[K" * (share == 1), file=sys.stderr, flush=True)
+    progress(share, f"Reading {name}")
 
 
 def settings_of(args: Namespace) -> scoring.Settings:

@@ -24,16 +24,23 @@ def show(result: object) -> None:
 
 
 def note(message: str) -> None:
-    print(" ".join(message.splitlines()), file=sys.stderr)
+    print("\033[K" * sys.stderr.isatty() + plain(message), file=sys.stderr)
 
 
 def complain(error: EightcountError) -> None:
     note(f"eightcount: {error}")
 
 
-def progress(share: float) -> None:
+def progress(share: float, title: str = "") -> None:
+    """On a terminal only. The cursor goes back to the start of the line, which is wiped once the work is done."""
     if sys.stderr.isatty():
-        print(f"\r{int(100 * share)}%", end="\n" * (share == 1), file=sys.stderr, flush=True)
+        words = "" if share == 1 else plain(f"{title} {int(100 * share)}%".strip())
+        print(f"\033[K{words}", end="\r", file=sys.stderr, flush=True)
+
+
+def plain(line: str) -> str:
+    """A name or a comment comes from someone else's file, and must not drive the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line)
 
 
 def describe(name: str, take: Assessment) -> str:
@@ -55,8 +62,7 @@ def describe(name: str, take: Assessment) -> str:
     lines += [f"  Teacher, at {time:.1f} s: {words}" for time, words in take.comments] + [f"  {take.note}"] * bool(
         take.note
     )
-    # A name or a comment comes from someone else's file, and must not drive the terminal.
-    return "\n".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines)
+    return "\n".join(map(plain, lines))
 
 
 def _whole(value: float | None) -> str:

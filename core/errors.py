@@ -1,5 +1,6 @@
 """The one exception that users see."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,6 +8,12 @@ from pathlib import Path
 
 class EightcountError(Exception):
     """A fault that the user can mend. Its message is one line that names the cause."""
+
+
+def missing_extra(need: str, extra: str, error: ImportError) -> EightcountError:
+    """The command holds however Eightcount was installed: pip reads the extras from the copy that it finds there."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return EightcountError(f'{need} ({error}); add it with: {python} -m pip install "eightcount[{extra}]"')
 
 
 @contextmanager

@@ -14,6 +14,7 @@ def finish(steps: Steps[T], progress: Callable[[float], object] = lambda share: 
             try:
                 progress(next(steps))
             except StopIteration as done:
+                progress(1)
                 return done.value
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ...core import wire
-from ...core.errors import EightcountError
+from ...core.errors import EightcountError, missing_extra
 from ...core.files import check_readable
 from ...core.formats.trackers import azure
 from ..placement import View
@@ -16,10 +16,7 @@ from .threaded import Threaded
 try:
     from . import k4a
 except ImportError as error:
-    raise EightcountError(
-        f"the Kinect needs pykinect-azure ({error}): in the project's folder run "
-        '"python run.py setup", or "pip install \'.[kinect]\'"'
-    ) from error
+    raise missing_extra("the Kinect needs pykinect-azure", "kinect", error) from error
 
 # From the camera's X right, Y down and Z ahead.
 _TO_ROOM = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
