@@ -32,12 +32,12 @@ def new_curve(curves: Any, owner: Any, path: str, index: int, group: str) -> Any
     return curve
 
 
-def curves_of(action: Any) -> list[Any]:
+def curves_of(animation: Any) -> list[Any]:
+    """Those of its action that move its owner."""
     if not _SLOTS:
-        return list(action.fcurves)
-    return [
-        curve for layer in action.layers for strip in layer.strips for bag in strip.channelbags for curve in bag.fcurves
-    ]
+        return list(animation.action.fcurves)
+    bags = (bag for layer in animation.action.layers for strip in layer.strips for bag in strip.channelbags)
+    return [curve for bag in bags if bag.slot_handle == animation.action_slot_handle for curve in bag.fcurves]
 
 
 def strips(scene: Any) -> Any:

@@ -7,14 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from .. import vision
 from ..core import formats
 from ..core.conventions import Options, Raw
 from ..core.errors import EightcountError, naming
 from ..core.files import check_readable, replacing
+from ..core.formats import glb
 from ..core.routine import Routine
 from ..core.steps import Steps, finish
+from .curves import keyed_channels
 from .preferences import models_folder
 from .sampling import frame_rate, is_animated, sample_armature
 
@@ -75,15 +78,13 @@ def check_name(path: Path, suffixes: tuple[str, ...] = SAVED_SUFFIXES) -> None:
         raise EightcountError(f"{path}: the name must end in {' or '.join(suffixes)}")
 
 
-def save(path: Path) -> None:
-    """The open scene, with its active actions."""
+def save(path: Path, dancer: Any | None = None) -> None:
+    """The open scene, with its active actions. `dancer` is the armature whose action is the one that matters."""
     check_name(path)
     with replacing(path) as draft, blender_errors():
         name = str(draft.resolve())
         if draft.suffix == ".glb":
-            bpy.ops.export_scene.gltf(
-                filepath=name, export_animation_mode="ACTIVE_ACTIONS", export_anim_slide_to_zero=True
-            )
+            _save_glb(draft.resolve(), dancer)
         elif draft.suffix == ".fbx":
             bpy.ops.export_scene.fbx(
                 filepath=name, add_leaf_bones=False, bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False,
@@ -94,6 +95,20 @@ def save(path: Path) -> None:
             if bpy.data.filepath:
                 bpy.ops.file.make_paths_absolute()
             bpy.ops.wm.save_as_mainfile(filepath=name, copy=True, compress=True, relative_remap=False)
+
+
+def _save_glb(path: Path, dancer: Any | None) -> None:
+    """Blender's exporter takes a tenth of a second for each second of dancing, so plain keys are added here."""
+    scene, channels = bpy.context.scene, None
+    frames = np.arange(scene.frame_start, scene.frame_end + 1)
+    if dancer and any(child.find_armature() == dancer for child in scene.objects):
+        channels = keyed_channels(dancer, list(dancer.pose.bones), frames)
+    options = {"export_animation_mode": "ACTIVE_ACTIONS", "export_anim_slide_to_zero": True}
+    bpy.ops.export_scene.gltf(filepath=str(path), export_animations=channels is None, **options)
+    if dancer and channels:
+        bones = {bone.name: (shifts, turns) for bone, (shifts, turns, _) in zip(dancer.pose.bones, channels)}
+        name, times = dancer.animation_data.action.name, (frames - frames[0]) / frame_rate(scene)
+        path.write_bytes(glb.with_animation(path.read_bytes(), name, times, bones))
 
 
 @contextmanager

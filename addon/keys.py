@@ -12,7 +12,7 @@ from ..core.retarget import Keys, Pose
 from ..core.vec import Array, length, unit
 from . import compat, rigify
 
-_LINEAR = 1
+LINEAR = 1
 _AT_REST = {"location": np.zeros((1, 3)), "scale": np.ones((1, 3))}
 # Constraints that reach up a chain, and so move bones other than their own.
 _CHAINS = ("IK", "SPLINE_IK")
@@ -32,7 +32,7 @@ class ActionWriter:
         """`(frames, components)`, or one row for a constant."""
         points = np.empty((len(values), 2), np.float32)
         points[:, 0] = self._frames[: len(values)]
-        linear = np.full(len(values), _LINEAR, np.int32)
+        linear = np.full(len(values), LINEAR, np.int32)
         for index, column in enumerate(values.T):
             points[:, 1] = column
             curve = compat.new_curve(self._curves, self._owner, path, index, group)

@@ -43,9 +43,10 @@ def retarget(
 
 
 def mark_moves(scene: Any, routine: Routine, speed: float = 1.0) -> None:
+    marked = {(marker.name, marker.frame) for marker in scene.timeline_markers}
     for move in routine.moves:
         frame = scene.frame_start + round(move.start / speed * frame_rate(scene))
-        if not any(marker.name == move.name and marker.frame == frame for marker in scene.timeline_markers):
+        if (move.name, frame) not in marked:
             scene.timeline_markers.new(move.name, frame=frame)
 
 
@@ -58,5 +59,5 @@ def retarget_to_file(
     scene = bpy.context.scene
     scene.render.fps, scene.render.fps_base, scene.frame_start = round(rate), round(rate) / rate, 1
     with naming(avatar or output):
-        retarget(bpy.context, routine, armature, hold_feet, chosen)
-    files.save(output)
+        armature = retarget(bpy.context, routine, armature, hold_feet, chosen)
+    files.save(output, armature)

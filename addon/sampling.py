@@ -1,4 +1,4 @@
-"""Reading the motion of an animated armature, through Blender's own evaluation."""
+"""Reading the motion of an animated armature, as Blender plays it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,12 +10,14 @@ from ..core import quat, series
 from ..core.conventions import Raw
 from ..core.errors import EightcountError
 from ..core.motion import MAX_SECONDS
-from ..core.rigs.capture import bones_read, capture
+from ..core.rigs.capture import Poses, bones_read, capture
 from ..core.rigs.mapping import map_bones
+from ..core.rigs.rig import Rig
 from ..core.steps import Steps, finish
 from ..core.vec import Array
 from . import compat, rigify
 from .armature import chosen_bones, matrices, read_rig
+from .curves import keyed_poses
 
 _AT_ONCE = 128
 
@@ -42,7 +44,15 @@ def sampling(armature: Any, frames: Array, rate: float, names: Mapping[str, str]
     if rigify.is_rigify(armature):
         chosen = rigify.moved_bones(armature, chosen)
     chosen |= names or {}
-    rows = [armature.pose.bones.find(rig.names[bone]) for bone in bones_read(rig, map_bones(rig, chosen))]
+    wanted = bones_read(rig, map_bones(rig, chosen))
+    poses = keyed_poses(armature, rig, wanted, frames) or (yield from evaluating(armature, rig, wanted, frames))
+    yield 0.99
+    return Raw(capture(rig, (frames - frames[0]) / rate, poses, chosen=chosen), unit=1.0)
+
+
+def evaluating(armature: Any, rig: Rig, wanted: list[int], frames: Array) -> Steps[Poses]:
+    """Have Blender pose the armature on each frame."""
+    rows = [armature.pose.bones.find(rig.names[bone]) for bone in wanted]
     positions, rotations = np.empty((len(frames), len(rows), 3)), np.empty((len(frames), len(rows), 4))
     # A scene of its own spares evaluating the rest of the user's, meshes and all, on every frame.
     scene, shown = bpy.data.scenes.new("Eightcount"), armature.data.pose_position
@@ -60,7 +70,7 @@ def sampling(armature: Any, frames: Array, rate: float, names: Mapping[str, str]
             armature.data.pose_position = shown
         bpy.data.scenes.remove(scene)
         bpy.context.scene.frame_set(bpy.context.scene.frame_current)
-    return Raw(capture(rig, (frames - frames[0]) / rate, lambda _: (positions, rotations), chosen=chosen), unit=1.0)
+    return lambda _, span: (positions[span], rotations[span])
 
 
 def _evaluate(scene: Any, armature: Any, frame: float) -> Array:
@@ -82,7 +92,7 @@ def key_frames(armature: Any, rate: float) -> Array:
     step = 1.0
     if animation.action:
         spans.append(tuple(animation.action.frame_range))
-        densest = max((curve.keyframe_points for curve in compat.curves_of(animation.action)), key=len, default=())
+        densest = max((curve.keyframe_points for curve in compat.curves_of(animation)), key=len, default=())
         if len(densest) > 10:
             keys = np.empty(2 * len(densest), np.float32)
             densest.foreach_get("co", keys)

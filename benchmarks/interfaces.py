@@ -84,7 +84,7 @@ def operators(seconds: int, folder: Path) -> Rows:
 
     def streaming() -> None:
         bpy.ops.eightcount.practise()
-        while live.tick() and not live.session.frame:
+        while live.tick() and live.session.status.state != "playing":
             pass
 
     def each(**operators: dict) -> Rows:
@@ -115,7 +115,7 @@ def operators(seconds: int, folder: Path) -> Rows:
     yield "Watch at another speed", call(settled, speed=0.75)
     settled(speed=1)
     preferences().source, bpy.context.scene.eightcount.learner = "replay", str(take)
-    yield "`practise`, until a replay's first frame", call(streaming)
+    yield "`practise`, until the count-in", call(streaming)
     yield "Review, until the take is on show", call(settled, mode="REVIEW")
     yield from each(
         hand_in={"filepath": folder / "in.take", "learner": "Learner"},

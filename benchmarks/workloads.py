@@ -18,6 +18,7 @@ from common import DATA, megabytes
 
 from eightcount.core import editing, simulate
 from eightcount.core.formats import read_motion, read_routine, write_routine
+from eightcount.core.formats.c3d_file import _Reader
 from eightcount.core.media import sound
 from eightcount.core.routine import Move, Routine
 from support import take_of
@@ -55,11 +56,12 @@ def song(seconds: int) -> bytes:
 @cache
 def _tune(seconds: int) -> bytes:
     samples = sound.decode((DATA / "media/Kevin_MacLeod_-_Vibe_Ace.ogg").read_bytes(), 1, seconds)
-    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples.T), "fltp", "stereo")
-    frame.sample_rate = sound.RATE
     with av.open(file := io.BytesIO(), "w", "mp3", options={"write_xing": "0", "id3v2_version": "0"}) as container:
         stream = container.add_stream("libmp3lame", sound.RATE)
-        container.mux([*stream.encode(frame), *stream.encode()])
+        for block in np.array_split(samples, len(samples) // 1000):
+            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block.T), "fltp", "stereo")
+            frame.sample_rate = sound.RATE
+            container.mux(stream.encode(frame))
     return file.getvalue()
 
 
@@ -90,9 +92,9 @@ def captures(seconds: int, folder: Path) -> dict[str, Path]:
 
 def _c3d(seconds: int, folder: Path) -> Path:
     with (DATA / "cmu/05_13.c3d").open("rb") as file:
-        reader = c3d.Reader(file)
-        frames = [(points.copy(), np.zeros((0, 0))) for _, points, _ in reader.read_frames()]
-        labels = reader.point_labels[: reader.point_used]
+        reader = _Reader(file)
+        frames = [(points[:41].copy(), np.zeros((0, 0))) for _, points, _ in reader.read_frames()]
+        labels = reader.strings("LABELS")[:41]
     writer = c3d.Writer(120)
     writer.set_point_labels(labels)
     writer._frames = list(islice(cycle(frames), 120 * seconds))

@@ -17,6 +17,7 @@ from ..core.scoring.points import grade
 from ..core.scoring.scorer import LEAST_SEEN
 from ..core.scoring.track import RATE
 from ..core.take import Playback, matched
+from ..core.vec import zeroed
 from .recorder import Recorder
 from .transport import Run
 
@@ -29,6 +30,8 @@ class Attempt:
         self._header, self._last = take_file.header(playback, learner), -np.inf
         self.recorder = path and Recorder(path, self._header)
         self._records, self._size = bytearray(), 0
+        edges = np.array([(move.start, move.end) for move in routine.passages()] if routine else [])
+        self._spans = np.rint((edges.clip(run.start, run.end) - run.start) * RATE).astype(int)
         self._scorer = routine and LiveScorer(
             routine.excerpt(run.start, run.end), replace(settings, clock=Clock(speed=run.speed))
         )
@@ -82,13 +85,8 @@ class Attempt:
         else:
             scores = self._scorer.scores()
             total = float(series.average(scores))
-        grades = []
-        for move in self._routine.passages():
-            first, last = (
-                round((min(max(edge, self.run.start), self.run.end) - self.run.start) * RATE)
-                for edge in (move.start, move.end)
-            )
-            own = scores[first:last]
-            graded = len(own) == last - first > RATE / 5 and np.isfinite(own).mean() > LEAST_SEEN
-            grades.append(grade(float(series.average(own))) if graded else "")
-        return total, tuple(grades)
+        (first, last), before = self._spans.T, np.cumsum(np.r_[[(0, 0)], np.c_[zeroed(scores), scores == scores]], 0)
+        points, seen = (before.take(last, 0, mode="clip") - before.take(first, 0, mode="clip")).T
+        graded = (last <= len(scores)) & (last - first > RATE / 5) & (seen > LEAST_SEEN * (last - first))
+        means = (points / np.maximum(seen, 1)).tolist()
+        return total, tuple((has_grade and grade(mean)) or "" for mean, has_grade in zip(means, graded.tolist()))

@@ -1,8 +1,9 @@
 """From a command's arguments to motions and settings. Blender is started only where it is needed."""
 
+import atexit
 from argparse import Namespace
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from .. import vision
@@ -15,13 +16,18 @@ from ..core.steps import finish
 from .output import note, progress, results
 
 
+@cache
 def start_blender() -> None:
     results()
     try:
         from .. import addon
     except ImportError as error:
         raise missing_extra("this needs Blender's module, made for Python 3.11 and 3.13", "blender", error) from error
+    from ..addon.files import start_afresh
+
     addon.register()
+    # Blender's module hangs as it unloads while a driver in Python is open.
+    atexit.register(start_afresh)
 
 
 def options_of(args: Namespace) -> Options:

@@ -94,17 +94,18 @@ class Raw:
 def normalise(raw: Raw, options: Options) -> Motion:
     """Bring a motion to metres, Z up, the floor at zero, facing the front; its notes say what that took."""
     motion = _trim(raw.motion, options.skip)
-    times = motion.times - motion.times[0]
+    times, notes = motion.times - motion.times[0], [*motion.notes]
     if options.rate and abs(options.rate / motion.rate - 1) > 1e-9:
         times = times * motion.rate / options.rate
-    checked = Motion.of(times, motion.positions, motion.confidence, motion.rotations, motion.fingers, motion.doubt)
-    motion = checked.noting(*motion.notes)
+    motion = Motion.of(times, motion.positions, motion.confidence, motion.rotations, motion.fingers, motion.doubt)
+    # Only `motion` holds the frames from here on, so that each copy of a long recording replaces the last.
+    raw = replace(raw, motion=motion[np.arange(1)])
     if not np.isfinite(motion.positions).any():
         raise EightcountError("no joint is ever seen")
     motion = derive_joints(with_crown_renamed(motion))
     # The decisions need only a few hundred frames, and the whole motion is then moved once.
     sample = motion[series.spread(len(motion), 400)]
-    notes = [f"{len(motion)} frames at {motion.rate:.5g} Hz"]
+    notes += [f"{len(motion)} frames at {motion.rate:.5g} Hz"]
 
     if motion.doubt is None and _left_handed(sample.positions):
         motion, sample = _reflected(motion), _reflected(sample)

@@ -25,6 +25,8 @@ _UP_TO_CROWN = 0.47
 
 def derive_joints(motion: Motion) -> Motion:
     """Fill in the torso's joints that are never seen."""
+    if not np.isnan(motion.positions[:, [row[0] for row in _BETWEEN], 0]).all(0).any():
+        return motion
     positions, confidence = motion.positions.copy(), motion.confidence.copy()
     for joint, start, end, share in _BETWEEN:
         if np.isnan(positions[:, joint, 0]).all():

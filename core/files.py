@@ -17,7 +17,11 @@ def check_readable(path: Path, most: int | None = MAX_FILE_BYTES) -> None:
         if size == 0:
             raise EightcountError("the file is empty")
         if most and size > most:
-            raise EightcountError(f"the file is larger than the limit of {most >> 30} GB")
+            raise EightcountError(f"the file is larger than the limit of {size_in_words(most)}")
+
+
+def size_in_words(size: int) -> str:
+    return f"{size >> 30} GB" if size >> 30 else f"{size >> 20} MB"
 
 
 def read_text(path: Path) -> str:

@@ -50,8 +50,7 @@ def follow(points: Array, aspect: float, rate: float, yaw: float = 0.0) -> Shot:
     # Smoothing holds the ends, which would leave the camera behind a dancer who starts on the move.
     course = np.linspace(middle[0], middle[-1], len(middle))
     centres = course + series.smooth(middle - course, 0.6 * rate)
-    halves = [_needed(points[i : i + 1024] - centres[i : i + 1024, None], aspect) for i in range(0, len(points), 1024)]
-    needed = np.concatenate(halves)
+    (needed,) = series.in_blocks(len(points), lambda span: (_needed(points[span] - centres[span, None], aspect),))
     # Zooming is distracting, so the shot stays as wide as most of the dance needs.
     return Shot(centres, series.envelope(np.maximum(needed, np.quantile(needed, 0.92)), 0.8 * rate), turn)
 

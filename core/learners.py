@@ -71,6 +71,6 @@ def forget(takes: Path, learner: str) -> int:
 
 
 def _named(path: Path) -> bool:
-    with naming(path), contextlib.suppress(EightcountError):
-        return bool(take_file.read(path).learner)
+    with contextlib.suppress(EightcountError):
+        return bool(take_file.about(path)[0])
     return False

@@ -1,6 +1,8 @@
 """`Motion`, the value that flows through everything."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Self
 
 import numpy as np
@@ -14,7 +16,8 @@ from .vec import Array, unit
 SEEN = 0.5
 """A joint with less confidence than this is a guess: it may be drawn but is not judged."""
 MAX_SECONDS = 4 * 3600
-MAX_RATE, _MOST_FRAMES = 5000, 4_000_000
+MAX_RATE, MAX_FRAMES = 5000, 4_000_000
+_ARRAYS = attrgetter("times", "positions", "confidence", "rotations", "fingers", "doubt")
 _BURST = 12
 _LONGEST_BRIDGE = 0.5
 
@@ -58,18 +61,26 @@ class Motion:
         if times[-1] - times[0] > MAX_SECONDS:
             raise EightcountError(f"the motion is longer than the limit of {MAX_SECONDS // 3600} hours")
         # Evened out at its usual pace, a few frames very close together would make more than any memory holds.
-        if (rate := _rate(times)) > MAX_RATE or rate * (times[-1] - times[0]) > _MOST_FRAMES:
-            limits = f"{MAX_RATE:,} a second, or {_MOST_FRAMES:,} in all"
+        if (rate := _rate(times)) > MAX_RATE or rate * (times[-1] - times[0]) > MAX_FRAMES:
+            limits = f"{MAX_RATE:,} a second, or {MAX_FRAMES:,} in all"
             raise EightcountError(f"at {rate:.4g} frames a second the motion is beyond the limit of {limits}")
-        known = np.isfinite(positions.sum(-1))
+        known = np.isfinite(positions @ np.ones(3))
+        # A long motion is copied only if some joint is partly known.
+        clean = np.isnan(positions[~known]).all()
         return cls(
             times,
-            np.where(known[..., None], positions, np.nan),
+            positions if clean else np.where(known[..., None], positions, np.nan),
             known * (1.0 if confidence is None else np.nan_to_num(confidence)),
             rotations,
             fingers,
             doubt=None if doubt is None else np.where(np.abs(doubt) < 10, doubt, 0),
         )
+
+    @staticmethod
+    def in_blocks(count: int, make: Callable[[slice], "Motion"]) -> "Motion":
+        """So many frames, made a stretch at a time; see `series.in_blocks`."""
+        parts = series.in_blocks(count, lambda span: _ARRAYS(make(span)))
+        return Motion(*parts[:-1], doubt=parts[-1])
 
     def __len__(self) -> int:
         return len(self.times)
@@ -115,19 +126,22 @@ class Motion:
                 return ratio
         return np.nan
 
-    def at(self, times: Array) -> Self:
+    def at(self, times: Array) -> "Motion":
         """Interpolate. The ends are held; the middle of a long break in the recording is a guess."""
         place = np.interp(times, self.times, np.arange(len(self)))
         place = np.where(np.abs(place - place.round()) < 1e-4, place.round(), place)
         before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
         if (before == after).all():
             return replace(self if np.array_equal(before, np.arange(len(self))) else self[before], times=times)
-        a, b, share = self[before], self[after], place - before
-        return replace(
-            self,
-            times=times,
-            positions=a.positions + (b.positions - a.positions) * share[:, None, None],
-            confidence=np.minimum(a.confidence, b.confidence) * (b.times - a.times <= _LONGEST_BRIDGE)[:, None],
+        found = Motion.in_blocks(len(times), lambda span: self[before[span]]._towards(self[after[span]], place[span]))
+        return replace(found, times=times, notes=self.notes)
+
+    def _towards(self, other: "Motion", places: Array) -> "Motion":
+        a, b, share = self, other, places % 1
+        return Motion(
+            a.times,
+            a.positions + (b.positions - a.positions) * share[:, None, None],
+            np.minimum(a.confidence, b.confidence) * (b.times - a.times <= _LONGEST_BRIDGE)[:, None],
             rotations=None
             if a.rotations is None or b.rotations is None
             else quat.blend(a.rotations, b.rotations, share[:, None]),
@@ -139,17 +153,18 @@ class Motion:
             else np.where(share[:, None, None] < 0.5, a.doubt, b.doubt),
         )
 
-    def resampled(self, rate: float) -> Self:
+    def resampled(self, rate: float) -> "Motion":
         """Evenly spaced frames that last as long, to within half a frame."""
         return self.at(self.times[0] + np.arange(round(self.duration * rate) + 1) / rate)
 
     def moved(self, turn: Array = quat.IDENTITY, shift: ArrayLike = 0.0, scale: float = 1.0) -> Self:
         """Turned and scaled about the origin, then shifted."""
+        positions = _times(self.positions, scale * quat.to_matrix(turn).T)
+        positions += shift
         return replace(
             self,
-            positions=(self.positions.reshape(-1, 3) @ (scale * quat.to_matrix(turn).T)).reshape(self.positions.shape)
-            + np.asarray(shift),
-            rotations=None if self.rotations is None else quat.multiply(turn, self.rotations),
+            positions=positions,
+            rotations=None if self.rotations is None else _times(self.rotations, quat.multiply(turn, np.eye(4))),
             doubt=None if self.doubt is None else self.doubt @ quat.to_matrix(turn).T,
         )
 
@@ -167,6 +182,16 @@ class Motion:
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=self.notes + notes)
+
+
+def _times(vectors: Array, matrix: Array) -> Array:
+    return (vectors.reshape(-1, len(matrix)) @ matrix).reshape(vectors.shape)
+
+
+def check_frames(count: int) -> None:
+    """For a reader, before it makes room for them."""
+    if count > MAX_FRAMES:
+        raise EightcountError(f"there are more than the limit of {MAX_FRAMES:,} frames")
 
 
 def _rate(times: Array) -> float:

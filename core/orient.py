@@ -21,34 +21,29 @@ def bend_trust(upper: Array, lower: Array) -> Array:
     return zeroed(smoothstep(np.degrees(angle(upper, lower)), 10, 28))
 
 
-def rotations_of(motion: Motion, wands: Array | None = None) -> Array:
+def rotations_of(motion: Motion) -> Array:
     """`(frames, SEGMENTS, 4)` with nothing unknown: the motion's own rotations, or the best estimate.
 
-    A part that was never seen follows its parent, and such a limb hangs. `wands` are `(frames, 4, 3)`
-    directions fixed at any angle to each upper arm and thigh, which show the twist of a straight limb.
+    A part that was never seen follows its parent, and such a limb hangs.
     """
     if motion.rotations is not None and not np.isnan(motion.rotations[..., 0]).any():
         return motion.rotations
     points = series.fill(motion.positions)
-    out = np.full((len(motion), len(sk.SEGMENTS), 4), np.nan)
-    if motion.rotations is not None:
-        out = _fill_rotations(motion.rotations)
-    _torso(points, out)
-    _limbs(points, out, motion.rate, wands)
+    out = torso_rotations(points, motion.rotations)
+    turn_limbs(points, out, motion.rate)
     _hands(points, out)
     _feet(points, out, motion.rate)
     return out
 
 
-def _fill_rotations(rotations: Array) -> Array:
-    out = rotations.copy()
-    for segment in out.swapaxes(0, 1):
-        known = np.isfinite(segment[:, 0])
-        segment[known] = quat.continuous(segment[known])
-    return unit(series.fill(out))
-
-
-def _torso(p: Array, out: Array) -> None:
+def torso_rotations(p: Array, given: Array | None) -> Array:
+    """Those that are given, with their gaps bridged, and the rest of the torso's. A limb's may still be NaN."""
+    out = np.full((len(p), len(sk.SEGMENTS), 4), np.nan) if given is None else given.copy()
+    for index in () if given is None else np.flatnonzero(np.isfinite(given[..., 0]).any(0)):
+        known = np.isfinite((segment := out[:, index])[:, 0])
+        if not known.all():
+            segment[known] = quat.continuous(segment[known])
+            segment[:] = unit(series.fill(segment))
     hips, shoulders = sk.centre(p, sk.HIPS), sk.centre(p, sk.SHOULDERS)
     hip_line = otherwise(sk.across(p, sk.HIPS), sk.across(p, sk.SHOULDERS), X)
     shoulder_line = otherwise(sk.across(p, sk.SHOULDERS), hip_line)
@@ -70,9 +65,15 @@ def _torso(p: Array, out: Array) -> None:
     out[:, sk.CLAVICLES] = otherwise(
         out[:, sk.CLAVICLES], quat.multiply(chest[:, None], quat.about(np.array([-Y, Y]), lift))
     )
+    return out
 
 
-def _limbs(p: Array, out: Array, rate: float, wands: Array | None) -> None:
+def turn_limbs(p: Array, out: Array, rate: float, wands: Array | None = None) -> None:
+    """Fill in the limbs that `torso_rotations` left.
+
+    `wands` are `(frames, 4, 3)` directions fixed at any angle to each upper arm and thigh, which show the twist of a
+    straight limb.
+    """
     base = out[:, sk.LIMB_BASE]
     upper, lower = unit(p[:, sk.MIDDLE] - p[:, sk.UPPER]), unit(p[:, sk.LOWER] - p[:, sk.MIDDLE])
     guess = quat.aim(quat.multiply(base, _MID_RANGE), sk.LIMB_AXIS, upper)

@@ -138,8 +138,10 @@ class Routine:
 
     def passages(self) -> tuple[Move, ...]:
         """The moves, or even parts of a routine that has none."""
-        if self.moves:
-            return self.moves
+        return self.moves or self._parts
+
+    @cached_property
+    def _parts(self) -> tuple[Move, ...]:
         count = max(1, round(self.motion.duration / _PART_SECONDS))
         edges = np.linspace(0, self.motion.duration, count + 1).tolist()
         return tuple(Move(f"Part {n}", start, end) for n, (start, end) in enumerate(pairwise(edges), 1))

@@ -39,7 +39,8 @@ def propose_moves(routine: Routine, number: int | None = None) -> tuple[Move, ..
     pose = np.nan_to_num(series.fill(pose))
     points = _lifted(_slowed(_described(pose, np.nan_to_num(series.fill(track.places)))))
     places = np.r_[np.rint(times[:-1] * RATE / _STEP + 0.5 - 1e-6).astype(int), len(points)]
-    sums = np.pad(points, ((1, 0), (0, 0))).cumsum(0)[places]
+    sums = np.cumsum(points, 0, out=points)[np.maximum(places - 1, 0)] * (places > 0)[:, None]
+    del points
     merits = 4 * _suddenness(pose)[np.minimum(np.rint(times * RATE).astype(int), len(pose) - 1)]
     if routine.tempo:
         merits += 2 * (np.rint(routine.counts.beat_at(times)) % routine.bar == 0)
@@ -80,8 +81,13 @@ def _slowed(points: Array) -> Array:
 
 def _lifted(points: Array) -> Array:
     """Into random Fourier features, where a move that swings between two poses has one centre of its own."""
-    phases = (points @ np.random.default_rng(0).normal(0, 0.95, (points.shape[1], _WAVES))).astype(np.float32)
-    return np.c_[np.cos(phases), np.sin(phases)] / _WAVES**0.5
+    waves = np.random.default_rng(0).normal(0, 0.95, (points.shape[1], _WAVES))
+
+    def stretch(span: slice) -> tuple[Array]:
+        phases = (points[span] @ waves).astype(np.float32)
+        return (np.c_[np.cos(phases), np.sin(phases)] / _WAVES**0.5,)
+
+    return series.in_blocks(len(points), stretch)[0]
 
 
 def _suddenness(pose: Array) -> Array:

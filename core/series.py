@@ -1,11 +1,33 @@
 """Signals sampled along the first axis."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from .vec import Array
 
-_BLOCK = 32
+_BLOCK, _STRETCH = 32, 1024
+
+
+def in_blocks(count: int, compute: Callable[[slice], tuple], margin: int = 0) -> tuple:
+    """The arrays that `compute` gives for so many samples, worked out a stretch at a time.
+
+    What lies between input and output is then small, and stays in the processor's cache. Each stretch is asked for
+    with a `margin` on either side, which is thrown away.
+    """
+    if count <= _STRETCH:
+        return compute(slice(0, count))
+    out: list[Any] = []
+    for start in range(0, count, _STRETCH):
+        first = max(start - margin, 0)
+        parts = compute(slice(first, min(start + _STRETCH + margin, count)))
+        out = out or [None if part is None else np.empty((count, *part.shape[1:]), part.dtype) for part in parts]
+        for whole, part in zip(out, parts):
+            if whole is not None:
+                whole[start : start + _STRETCH] = part[start - first :][:_STRETCH]
+    return tuple(out)
 
 
 def smooth(values: Array, sigma: float) -> Array:

@@ -57,4 +57,4 @@ def backing(counts: Counts, length: int, style: Style) -> bytes:
             play(count, sounds[part])
         if count < length:
             play(count + style.offbeat, 0.05 * cymbal + 0.08 * note(chord[(3 * count + 1) % 4] + 12))
-    return wav(0.8 * out[:, None] / np.abs(out).max(), _RATE)
+    return wav([0.8 * out / np.abs(out).max()], _RATE, channels=1)

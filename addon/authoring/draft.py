@@ -172,7 +172,7 @@ def exporting(context: Any, path: Path) -> Steps[Routine]:
 def reopening(context: Any, routine: Routine, path: Path) -> Steps[None]:
     """In a scene of its own. A failure leaves nothing of it."""
     if routine.music:
-        sound.decode(routine.music, 1, 0.1)
+        sound.check(routine.music)
     home = context.scene
     with files.borrowed(keep=True):
         context.window.scene = scene = bpy.data.scenes.new(routine.name)

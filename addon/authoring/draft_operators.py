@@ -45,7 +45,7 @@ class EIGHTCOUNT_OT_add_music(_Adding):
         from ...core.media import sound
         from ..strips import add_sound
 
-        sound.decode(content, 1, 0.1)
+        sound.check(content)
         draft.zero = draft.music_frame if draft.music_name or draft.tempo else context.scene.frame_start
         add_sound(context.scene, MUSIC, content, draft.zero)
         draft.music_name = path_of(self.filepath).name

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..draw.canvas import ACCENT, BRIGHT, DIM, Box, Shapes
+from ..draw.canvas import ACCENT, BRIGHT, DIM, Shapes
 from ..draw.text import text
 from ..sampling import frame_rate
 from ..studio.workspace import free_area
@@ -29,9 +29,8 @@ def draw_ruler(context: Any) -> None:
     beats, top = counts.beats_within(first, last), region.height - 23 * px
     beats = beats[(beats % counts.bar == 0) | (spacing > 12 * px)]
     xs = (counts.time_of(beats) - first) / (last - first) * region.width
-    for beat, x in zip(beats, xs):
-        one = beat % counts.bar == 0
-        shapes.box(Box(x, 0 if one else top - 14 * px, x + px, top), (*ACCENT[:3], 0.6) if one else (1, 1, 1, 0.3))
+    shapes.uprights(xs[beats % counts.bar == 0], px, 0, top, (*ACCENT[:3], 0.6))
+    shapes.uprights(xs[beats % counts.bar != 0], px, top - 14 * px, top, (1, 1, 1, 0.3))
     shapes.draw()
     for beat, x in zip(beats.astype(int) % counts.bar, xs):
         text(str(beat + 1), x + 3 * px, top - 12 * px, 11 * px, DIM if beat else ACCENT)

@@ -89,6 +89,11 @@ class Shapes:
         lines = np.array([[(left, bottom), (right, bottom)], [(left, top), (right, top)]])
         self.band(lines[0], lines[1], colour, colour if top_colour is None else top_colour)
 
+    def uprights(self, xs: Array, width: float, bottom: float, top: float, colour: Colour) -> None:
+        """A `box` from each of these, at least a pixel wide."""
+        corners = np.round(np.c_[xs, 0 * xs + bottom][:, None] + SQUARE * (max(width, 1), top - bottom)).reshape(-1, 2)
+        self._corners.append(np.c_[corners, np.broadcast_to(colour, (len(corners), 4))])
+
     def line(self, points: Array, width: float, colours: ArrayLike) -> None:
         """Its edges fade over a pixel."""
         normals = unit(np.gradient(points, axis=0))[:, ::-1] * (-1, 1)
@@ -116,7 +121,7 @@ class Shapes:
                 self.line(line, size, shade)
 
     def draw(self) -> None:
-        if self._batch is None and self._corners:
+        if self._batch is None and any(map(len, self._corners)):
             corners = np.concatenate(self._corners)
             self._batch = batch(pos=np.c_[corners[:, :2], np.zeros(len(corners))], color=corners[:, 2:])
         if self._batch is not None:

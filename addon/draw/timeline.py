@@ -54,6 +54,7 @@ class Timeline:
             for low, high in zip(edges, edges[1:])  # noqa: RUF007
         )
         self.box = area._replace(top=edges[-1])
+        self._edges = self.x(np.array([(move.start, move.end) for move in routine.passages()]))
         self._shapes: Shapes | None = None
 
     def x(self, time: float | Array) -> Array:
@@ -119,15 +120,13 @@ class Timeline:
 
     def _add_marks(self, shapes: Shapes) -> None:
         routine, px, base = self._routine, self._px, self._ruler.top
-        for move in routine.passages():
-            x = float(self.x(move.start))
-            shapes.box(Box(x, base, x + max(px, 1), self._names.top - 5 * px), (1, 1, 1, 0.2))
+        shapes.uprights(self._edges[:, 0], px, base, self._names.top - 5 * px, (1, 1, 1, 0.2))
         beats = routine.counts.beats_within(self._first, self._last) if routine.tempo else np.zeros(0)
         while len(beats) > self._ruler.width / (3 * px):
             beats = beats[beats % routine.bar == 0] if beats[1] - beats[0] == 1 else beats[::2]
-        for beat, x in zip(beats, self.x(routine.counts.time_of(beats))):
-            one = beat % routine.bar == 0
-            shapes.box(Box(x, base - (8 if one else 4) * px, x + max(px, 1), base - px), (1, 1, 1, 0.7 if one else 0.3))
+        xs, ones = self.x(routine.counts.time_of(beats)), beats % routine.bar == 0
+        shapes.uprights(xs[ones], px, base - 8 * px, base - px, (1, 1, 1, 0.7))
+        shapes.uprights(xs[~ones], px, base - 4 * px, base - px, (1, 1, 1, 0.3))
         for time in self._chart.comments:
             shapes.disc((float(self.x(time)), self._curve.bottom + 7 * px), 5 * px, TEACHERS)
 
@@ -149,8 +148,8 @@ class Timeline:
             for second in range(0, int(span) + 1, step):
                 x = float(self.x(self._first + second))
                 text(f"{second // 60}:{second % 60:02}", x, self._ruler.bottom + 5 * px, 11 * px, DIM, 0.5)
-        for move, grade in zip(routine.passages(), chain(self._chart.grades, repeat(""))):
-            (start, end), y = self.x(np.array([move.start, move.end])), self._names.bottom + 8 * px
+        y, grades = self._names.bottom + 8 * px, chain(self._chart.grades, repeat(""))
+        for move, (start, end), grade in zip(routine.passages(), self._edges.tolist(), grades):
             if end - start > 11 * px:
                 size = min(20 * px, 0.9 * (end - start))
                 taken = text(grade[:1], end - size / 4, y - px, size, TEACHERS if grade[1:] else BRIGHT, 1)

@@ -36,6 +36,7 @@ def open_lesson(context: Any, routine: "Routine", mode: str | None) -> "Lesson":
     lesson = opened
     bpy.app.timers.register(tick)
     bpy.app.handlers.load_pre.append(close)
+    bpy.app.handlers.save_pre.append(_before_save)
     _overlay = bpy.types.SpaceView3D.draw_handler_add(draw_overlay, (lesson,), "WINDOW", "POST_PIXEL")
     lesson.enter(context, mode)
     return lesson
@@ -67,6 +68,7 @@ def close(*_: Any) -> None:
     if bpy.app.timers.is_registered(tick):
         bpy.app.timers.unregister(tick)
     bpy.app.handlers.load_pre.remove(close)
+    bpy.app.handlers.save_pre.remove(_before_save)
     bpy.types.SpaceView3D.draw_handler_remove(_overlay, "WINDOW")
     lesson = _overlay = None
 
@@ -81,6 +83,11 @@ def resume() -> None:
 
         with bpy.context.temp_override(window=window), contextlib.suppress(EightcountError):
             open_lesson(bpy.context, unpacked(blobs.content(window.scene.eightcount.kept)), None)
+
+
+def _before_save(*_: Any) -> None:
+    if lesson:
+        lesson.dismiss_take()
 
 
 @bpy.app.handlers.persistent

@@ -3,11 +3,9 @@
 import contextlib
 import itertools
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from ...core import calibration
 from ...core.errors import naming
@@ -36,13 +34,13 @@ class Band:
         if abs(scene.render.fps_base * speed - 1) > 1e-4:
             scene.render.fps_base = 1 / speed
 
-        def counts(start: float, end: float) -> Array:
+        def counts(start: float, end: float) -> Iterator[Array]:
             beats = routine.counts.beats_within(start, end)
             return sound.clicks((routine.counts.time_of(beats) - start).clip(0) / speed, beats % routine.bar == 0)
 
-        def music() -> Array:
+        def music() -> Iterator[Array]:
             if routine.music:
-                return sound.decode(routine.music, speed, seconds + 1, routine.music_start)
+                return sound.passage(routine.music, speed, seconds + 1, routine.music_start)
             return counts(0, seconds if routine.tempo else 0)
 
         rate = RATE * speed
@@ -63,7 +61,7 @@ class Band:
         self._folder.cleanup()
 
     def _place(
-        self, scene: Any, name: str, source: object, frame: float, rate: float, make: Callable[[], Array]
+        self, scene: Any, name: str, source: object, frame: float, rate: float, make: Callable[[], Iterator[Array]]
     ) -> None:
         strip, (terms, path) = compat.strips(scene).get(name), self._made.get(name, (None, None))
         # An undo may have brought back an older strip, or none.
@@ -74,8 +72,8 @@ class Band:
                     path.unlink()
             path = Path(self._folder.name, f"{name} {next(self._numbers)}.wav")
             # A strip starts on a whole frame, so the rest of the way is silence.
-            with naming(path):
-                path.write_bytes(sound.wav(np.pad(make(), ((round(frame % 1 / rate * sound.RATE), 0), (0, 0)))))
+            with naming(path), path.open("wb") as file:
+                sound.write_wav(file, itertools.chain(sound.silence(round(frame % 1 / rate * sound.RATE)), make()))
             strip = compat.strips(scene).new_sound(name, str(path), 1 + _CHANNELS.index(name), int(frame))
             self._made[name] = (source, frame, rate), path
         if round(100 * strip.volume) != scene.eightcount.volume:

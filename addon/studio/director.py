@@ -30,7 +30,7 @@ class Lesson:
     def __init__(self, routine: Routine) -> None:
         """Whatever is wrong with the routine is found out here, before anything has changed."""
         if routine.music:
-            sound.decode(routine.music, 1, 0.1)
+            sound.check(routine.music)
         if routine.avatar:
             avatar_file.checked(routine.avatar)
         self.player = pictures.Player(routine.video) if routine.video else None
@@ -114,6 +114,13 @@ class Lesson:
                 self.fault = str(error)
                 redraw()
         return True
+
+    def dismiss_take(self) -> None:
+        """Until the next tick. A saved file must not keep dancing that the learner may later want deleted."""
+        if self._applied.get("cast", [None])[0] is not None:
+            scene.remove("learner")
+            scene.remove("teacher")
+            del self._applied["cast"]
 
     def close(self) -> None:
         scene.play(False)

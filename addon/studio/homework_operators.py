@@ -41,15 +41,12 @@ class EIGHTCOUNT_OT_open_take(InLesson):
         return self.browse(context)
 
     def run(self, context: Any) -> str:
-        from ...core.errors import naming
         from ...core.formats import take_file
 
-        with naming(path := path_of(self.filepath)):
-            played = take_file.read(path).playback
-            if played and not played.is_kin_to(self.lesson.routine):
-                raise EightcountError(
-                    f"open its routine first{f', which is {played.passage.name}' if played.passage else ''}"
-                )
+        _, played = take_file.about(path := path_of(self.filepath))
+        if played and not played.is_kin_to(self.lesson.routine):
+            which = f", which is {played.passage.name}" if played.passage else ""
+            raise EightcountError(f"{path}: open its routine first{which}")
         self.lesson.review.invite(path)
         self.lesson.choices.mode, self.lesson.choices.whose = "REVIEW", "OWN"
         return ""

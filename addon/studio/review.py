@@ -21,6 +21,11 @@ from ..preferences import preferences, takes_folder
 UNNAMED = "You"
 
 
+def _edition(path: Path) -> tuple[Path, int, int]:
+    with naming(path):
+        return path, path.stat().st_mtime_ns, path.stat().st_size
+
+
 class Review:
     def __init__(self, routine: Routine) -> None:
         self._routine = routine
@@ -100,8 +105,7 @@ class Review:
     def _add(self, path: Path, is_class: bool) -> bool:
         """Returns whether that took any time."""
         try:
-            with naming(path):
-                key = (path, path.stat().st_mtime_ns, path.stat().st_size)
+            key = _edition(path)
         except EightcountError:
             return False
         if fresh := key not in self._known:
@@ -120,6 +124,8 @@ class Review:
         take = formats.read_routine(path)
         if not isinstance(take, Take) or (take.playback and not take.playback.is_kin_to(self._routine)):
             return None
+        if isinstance(known := self._known.get(_edition(path)), Assessment):
+            return replace(known, motion=take.motion), take.marks
         return assess(self._routine, take), take.marks
 
     def _show(self, path: Path | None) -> None:

@@ -45,8 +45,8 @@ def build_stage(context: Any, stage: Stage, size: tuple[int, int]) -> None:
     key_location(scene.camera, framing.follow(both, size[0] / size[1] / free, stage.rate).eye(slice(None)), 1)
     mark_moves(scene, routine, stage.speed)
     if routine.music:
-        samples = sound.decode(routine.music, stage.speed, routine.motion.duration, routine.music_start)
-        strips.add_sound(scene, "Music", sound.wav(samples), 1)
+        music = sound.passage(routine.music, stage.speed, routine.motion.duration, routine.music_start)
+        strips.add_sound(scene, "Music", sound.wav(music), 1)
     scene.frame_set(1)
 
 

@@ -10,11 +10,10 @@ import numpy as np
 from .. import quat
 from ..conventions import Options, Raw
 from ..errors import EightcountError
-from ..files import read_text
 from ..rigs.capture import capture
-from ..rigs.rig import MAX_BONES, Rig, forward_kinematics
+from ..rigs.rig import Rig, check_bones, forward_kinematics
 from ..vec import Array, length
-from .text import number, read_rows
+from .text import Lines, number, read_lines, read_rows
 
 _CHANNEL = re.compile("([xyz])(position|rotation|scale)")
 
@@ -29,34 +28,38 @@ class _Joint:
 
 
 def read(path: Path, options: Options) -> Raw:
-    lines = [(n, line) for n, line in enumerate(read_text(path).splitlines(), 1) if line.strip()]
-    start = next((i for i, (_, line) in enumerate(lines) if line.split()[0].upper() == "MOTION"), len(lines))
-    joints, width = _hierarchy(lines[:start])
-    count, rate = _timing(lines[start + 1 : start + 3])
-    rows = lines[start + 3 :]
-    if not rows:
-        raise EightcountError("the file is cut off: it has no frames")
-    values = read_rows(rows, width)
-    # Some writers count the last frame's number, or an end that they never wrote, so one less is no cut.
-    if len(values) < count - 1:
-        raise EightcountError(f"the file is cut off: it has {len(values)} of its {count} frames")
-    values[~np.isfinite(values)] = np.nan
+    joints, values, rate = _contents(read_lines(path, " \t\f\v\xa0"))
 
     parents = tuple(joint.parent for joint in joints)
     everything, adds = list(range(len(joints))), _positions_add(joints, values)
     rest = forward_kinematics(parents, {i: (j.offset, quat.IDENTITY) for i, j in enumerate(joints)}, everything, 1)
     rig = Rig(tuple(joint.name for joint in joints), parents, rest[0][0], rest[1][0])
 
-    def poses(wanted: list[int], values: Array = values) -> tuple[Array, Array]:
-        local = {bone: _local(joints[bone], values, adds) for bone in rig.with_ancestors(wanted)}
-        return forward_kinematics(parents, local, wanted, len(values))
+    def posed(wanted: list[int], rows: Array) -> tuple[Array, Array]:
+        local = {bone: _local(joints[bone], rows, adds) for bone in rig.with_ancestors(wanted)}
+        return forward_kinematics(parents, local, wanted, len(rows))
 
     whole = np.isfinite(values).all(1).argmax()
-    first = poses(everything, np.nan_to_num(values[whole : whole + 1]))[0][0]
-    return Raw(capture(rig, np.arange(len(values)) / rate, poses, first, options.names), up="+y")
+    first, times = posed(everything, np.nan_to_num(values[whole : whole + 1]))[0][0], np.arange(len(values)) / rate
+    return Raw(capture(rig, times, lambda wanted, frames: posed(wanted, values[frames]), first, options.names), up="+y")
 
 
-def _hierarchy(lines: list[tuple[int, str]]) -> tuple[list[_Joint], int]:
+def _contents(lines: Lines) -> tuple[list[_Joint], Array, float]:
+    """The joints, a row of channels for each frame, and the rate."""
+    start = next((i for i, (_, line) in enumerate(lines) if line.upper().split(None, 1)[:1] == ["MOTION"]), len(lines))
+    joints, width = _hierarchy(lines[:start])
+    count, rate = _timing(lines[start + 1 : start + 3])
+    if len(lines) <= start + 3:
+        raise EightcountError("the file is cut off: it has no frames")
+    values = read_rows(lines[start + 3 :], width)
+    # Some writers count the last frame's number, or an end that they never wrote, so one less is no cut.
+    if len(values) < count - 1:
+        raise EightcountError(f"the file is cut off: it has {len(values)} of its {count} frames")
+    values[np.isinf(values)] = np.nan
+    return joints, values, rate
+
+
+def _hierarchy(lines: Lines) -> tuple[list[_Joint], int]:
     joints: list[_Joint] = []
     open_joints, width = [-1], 0
     tokens = ((n, word) for n, line in lines for word in line.replace("{", " { ").replace("}", " } ").split())
@@ -67,8 +70,7 @@ def _hierarchy(lines: list[tuple[int, str]]) -> tuple[list[_Joint], int]:
             parent = open_joints[-1]
             joints.append(_Joint(f"{joints[parent].name}_end" if keyword == "END" else name, parent))
             open_joints.append(len(joints) - 1)
-            if len(joints) > MAX_BONES:
-                raise EightcountError(f"the skeleton has more than the limit of {MAX_BONES} joints")
+            check_bones(len(joints))
         elif len(open_joints) == 1:
             continue
         elif keyword == "OFFSET":
@@ -101,8 +103,8 @@ def _next(tokens: Iterator[tuple[int, str]]) -> tuple[int, str]:
     return token
 
 
-def _timing(lines: list[tuple[int, str]]) -> tuple[int, float]:
-    text = "\n".join(line for _, line in lines)
+def _timing(lines: Lines) -> tuple[int, float]:
+    text = " ".join(word for _, line in lines for word in line.split())
     if not (found := re.fullmatch(r"\s*frames\s*:?\s*(\d{1,12})\s*frame\s*time\s*:?\s*(\S+)\s*", text, re.I)):
         raise EightcountError("the file is cut off, or lacks MOTION with its Frames and Frame Time")
     step = number(found[2], lines[1][0])

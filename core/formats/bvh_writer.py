@@ -12,6 +12,7 @@ from ..motion import Motion
 from ..orient import rotations_of
 from ..rigs.rig import FINGER_JOINTS
 from ..vec import Array, X, otherwise
+from .text import write_rows
 
 _Y_UP = quat.about(X, -np.pi / 2)
 _CENTIMETRES = 100 * quat.to_matrix(_Y_UP)
@@ -53,13 +54,15 @@ def write(motion: Motion, path: Path) -> None:
         yield indent + "}"
 
     header = ["HIERARCHY", *describe(0, ""), "MOTION", f"Frames: {len(motion)}", f"Frame Time: {1 / motion.rate:.9f}"]
-    np.savetxt(path, np.hstack(columns), "%.4f", header="\n".join(header), comments="")
+    with path.open("wb") as file:
+        file.write("\n".join([*header, ""]).encode())
+        write_rows(file, " ", *((np.nan_to_num(values), 4) for values in columns))
 
 
 def _nodes(motion: Motion, points: Array, rotations: Array) -> list[_Node]:
     parents, size = np.maximum(sk.PARENTS, 0), motion.size()
     samples = series.spread(len(motion), 300)
-    measured = quat.unrotate(rotations[samples][:, parents], (points - points[:, parents])[samples])
+    measured = quat.unrotate(rotations[samples][:, parents], points[samples] - points[samples][:, parents])
     offsets = otherwise(series.average(measured), size * (sk.REST - sk.REST[parents]))
     present = np.isfinite(points[0, :, 0])
     for joint in reversed(range(1, len(sk.JOINTS))):

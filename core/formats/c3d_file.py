@@ -10,6 +10,8 @@ from c3d import c3d
 
 from ..conventions import UNITS, Options, Raw
 from ..errors import EightcountError
+from ..motion import check_frames
+from ..vec import Array
 from .trackers import from_points
 
 _KEY = 0x50
@@ -38,16 +40,19 @@ class _Reader(c3d.Reader):
     def _check_metadata(self) -> None:
         pass
 
-    @property
-    def analog_used(self) -> int:
-        return int(self.header.analog_count)
-
-    @property
-    def analog_per_frame(self) -> int:
-        return 1
-
-    def get_analog_transform(self) -> Any:
-        return 1, 0
+    def points(self, handle: BinaryIO) -> Array:
+        """`(frames, points, 3)`, of as many frames as there are. The package would take a call for each."""
+        kind = np.dtype(self._dtypes.float32 if self.point_scale < 0 else self._dtypes.int16)
+        width = 4 * int(self.point_used)
+        size = kind.itemsize * (width + int(self.header.analog_count))
+        handle.seek(512 * (int(self.header.data_block) - 1))
+        content = np.fromfile(handle, np.uint8)
+        check_frames(count := min(len(content) // size, max(int(self.frame_count), 0)))
+        content = content[: count * size]
+        words = c3d.DEC_to_IEEE_BYTES(content) if self._dtypes.is_dec and self.point_scale < 0 else content.view(kind)
+        cells = words.reshape(count, size // kind.itemsize)[:, :width].reshape(count, width // 4, 4)
+        places = np.where(cells[..., 3:] > -1, cells[..., :3], np.float32(np.nan))
+        return places if self.point_scale < 0 else places * np.float32(self.point_scale)
 
     def strings(self, name: str) -> list[str]:
         parameter = self.get(f"POINT:{name}")
@@ -65,10 +70,7 @@ def read(path: Path, options: Options) -> Raw:
             unit = UNITS.get("".join(reader.strings("UNITS")).lower())
             if not reader.point_used:
                 raise EightcountError("the file has no markers")
-            frames = [
-                np.where(points[:, 3:4] < 0, np.float32(np.nan), points[:, :3])
-                for _, points, _ in reader.read_frames(copy=False)
-            ]
+            frames = reader.points(handle)
         except (
             struct.error,
             AssertionError,
@@ -84,6 +86,6 @@ def read(path: Path, options: Options) -> Raw:
     if not 0 < (rate := rate or options.rate or 0) < np.inf:
         raise EightcountError("the file has no frame rate; give it (--rate)")
     points = {}
-    for label, track in zip(labels, np.stack(frames, 1)):
+    for label, track in zip(labels, frames.swapaxes(0, 1)):
         points.setdefault(label, track)
     return from_points(np.arange(len(frames)) / rate, points, {}, options, unit)

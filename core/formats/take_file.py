@@ -6,15 +6,19 @@ See docs/formats.md.
 import base64
 import json
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from .. import skeleton as sk
 from ..errors import EightcountError, naming
-from ..files import replacing
-from ..motion import Motion
+from ..files import check_readable, replacing
+from ..motion import Motion, check_frames
+from ..rigs.rig import check_bones
 from ..routine import Routine
 from ..scoring import Clock, Settings
 from ..scoring.points import GRADES
@@ -84,13 +88,20 @@ def encode(routine: Routine, recording: Routine, learner: str) -> bytes:
 
 def amend(source: Path, path: Path, learner: str | None = None, marks: Marks | None = None) -> None:
     """Write the take again under a learner's name or with a teacher's marks. Its frames stay byte for byte."""
-    with naming(source):
-        decode(data := source.read_bytes(), "")
-    line, _, records = data.partition(b"\n")
     changes = {"learner": learner, "marks": marks and asdict(marks)}
-    content = json.loads(line) | {key: value for key, value in changes.items() if value is not None}
-    with replacing(path) as draft:
-        draft.write_bytes(json.dumps(content).encode() + b"\n" + records)
+    with naming(source), source.open("rb") as file, _damage():
+        content, records = _content(file.readline()), file.read()
+    with replacing(path) as draft, draft.open("wb") as file:
+        content |= {key: value for key, value in changes.items() if value is not None}
+        file.writelines([json.dumps(content).encode(), b"\n", records])
+
+
+def about(path: Path) -> tuple[str, Playback | None]:
+    """Whose it is and what it was danced to, without reading the dancing."""
+    check_readable(path)
+    with naming(path), path.open("rb") as file, _damage():
+        content = _content(file.readline())
+        return words(content.get("learner", "")), _playback(content["playback"])
 
 
 def read(path: Path) -> Take:
@@ -99,41 +110,53 @@ def read(path: Path) -> Take:
 
 def decode(data: bytes, name: str) -> Take:
     start = data.find(b"\n") + 1
-    try:
-        content = json.loads(data[:start])
-        if content["version"] > VERSION:
-            raise EightcountError("the take was saved by a newer Eightcount; update to open it")
-        joints, segments, playback = content["joints"], content["segments"], _playback(content["playback"])
+    with _damage():
+        content = _content(data[:start])
+        joints, segments, playback = content["joints"], content["segments"], _playback(content.pop("playback"))
+        check_bones(len(joints) + len(segments))
         learner, date = words(content.get("learner", "")), words(content.get("date", ""))
         layout, marks = _layout(len(joints), len(segments), content["version"]), _marks(content.get("marks", {}))
         records = np.frombuffer(data, layout, (len(data) - start) // layout.itemsize, start)
-    except (LookupError, TypeError, ValueError, AttributeError, RecursionError, OverflowError) as error:
-        raise EightcountError(f"this is not a take, or its beginning is damaged or cut off ({error})") from error
+    check_frames(len(records))
     # After a power cut a file may hold blocks that were never written.
-    records = records[(records["mark"] == _MARK) & np.isfinite(records["time"])]
-    times = records["time"]
-    records = records[times > np.maximum.accumulate(np.r_[-np.inf, times[:-1]])[: len(times)]]
+    times = np.where((records["mark"] == _MARK) & np.isfinite(records["time"]), records["time"], -np.inf)
+    if not (rising := times > np.maximum.accumulate(np.r_[-np.inf, times])[:-1]).all():
+        records = records[rising]
     if not len(records):
         raise EightcountError("the take is cut off before its first frame")
     times, positions = records["time"] - records["time"][0], by_name(records["positions"], joints, sk.JOINTS)
     confidence = by_name(records["confidence"], joints, sk.JOINTS)
     rotations = by_name(records["rotations"], segments, sk.SEGMENTS)
-    rotations /= np.linalg.norm(rotations, axis=-1, keepdims=True) + 1e-12
+    rotations /= length(rotations)[..., None] + 1e-12
+    measured = by_name(records["residuals"], joints, sk.JOINTS)
+    measured += positions
     doubt = None
     if content["version"] > 1 and records["doubt"].any():
         doubt = by_name(records["doubt"], joints, sk.JOINTS)[..., None] * records["sight"][:, None]
     return Take(
         name,
         Motion.of(times, positions, confidence, rotations, doubt=doubt),
-        measured=Motion.of(
-            times, positions + by_name(records["residuals"], joints, sk.JOINTS), confidence, doubt=doubt
-        ),
+        measured=Motion.of(times, measured, confidence, doubt=doubt),
         playback=playback,
         lead=-float(records["time"][0]),
         learner=learner,
         date=date,
         marks=marks,
     )
+
+
+@contextmanager
+def _damage() -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError, OverflowError) as error:
+        raise EightcountError(f"this is not a take, or its beginning is damaged or cut off ({error})") from error
+
+
+def _content(line: bytes) -> dict[str, Any]:
+    if (content := json.loads(line))["version"] > VERSION:
+        raise EightcountError("the take was saved by a newer Eightcount; update to open it")
+    return content
 
 
 def _marks(entry: dict) -> Marks:

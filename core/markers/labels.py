@@ -65,7 +65,7 @@ def _aliases() -> dict[str, str]:
 
 _ALIASES = _aliases()
 _ANCHORS = [alias for alias, name in _ALIASES.items() if name in ("LASI", "LKNE", "LANK", "PV1")]
-_FEWEST = 6
+_FEWEST, _LONGEST_ALIAS = 6, max(map(len, _ALIASES))
 
 
 def _plain(label: str) -> str:
@@ -76,13 +76,11 @@ def _subjects(labels: Iterable[str]) -> dict[str, dict[str, str]]:
     """For each prefix that stands before a body's worth of markers, our names to the file's labels."""
     plain = {label: _plain(label) for label in labels}
     prefixes = {text.removesuffix(anchor) for text in plain.values() for anchor in _ANCHORS if text.endswith(anchor)}
-    out: dict[str, dict[str, str]] = {}
-    for prefix in sorted(prefixes | {""}):
-        markers: dict[str, str] = {}
-        for label, text in plain.items():
-            if text.startswith(prefix) and (name := _ALIASES.get(text.removeprefix(prefix))):
-                markers.setdefault(name, label)
-        out[prefix] = markers
+    out: dict[str, dict[str, str]] = {prefix: {} for prefix in sorted(prefixes | {""})}
+    for label, text in plain.items():
+        for cut in range(max(len(text) - _LONGEST_ALIAS, 0), len(text)):
+            if (name := _ALIASES.get(text[cut:])) and text[:cut] in out:
+                out[text[:cut]].setdefault(name, label)
     most = max(map(len, out.values()))
     return {prefix: markers for prefix, markers in out.items() if len(markers) >= min(most, max(_FEWEST, most / 3))}
 

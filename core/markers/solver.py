@@ -9,7 +9,7 @@ from .. import skeleton as sk
 from ..conventions import Options, Raw
 from ..errors import EightcountError
 from ..motion import Motion
-from ..orient import rotations_of
+from ..orient import torso_rotations, turn_limbs
 from ..vec import Array, X, Y, Z, cross, dot, length, otherwise, reject, unit
 from . import clusters
 from .centres import pivot
@@ -57,18 +57,20 @@ def solve(times: Array, points: Mapping[str, Array], options: Options) -> Raw:
             f"--name {missing[0].split()[0]}={unknown[0] if unknown else 'LABEL'}"
             + (f" (not recognised: {', '.join(unknown[:12])}{', ...' * (len(unknown) > 12)})" if unknown else "")
         )
+    # In memory each marker's frames lie together, since that is how they are used.
     stacked = np.stack(
-        [np.where(visible[label][:, None], points[label], np.nan) for label in labels.values()], 1, dtype=float
-    )
-    filled = fill_gaps(stacked, 1 / series.median(np.diff(times), 1.0))
-    tracks = dict(zip(labels, filled.swapaxes(0, 1)))
+        [np.where(visible[label][:, None], points[label], np.nan) for label in labels.values()], dtype=float
+    ).swapaxes(0, 1)
+    gaps = np.isnan(stacked[..., 0]).sum()
+    fill_gaps(stacked, 1 / series.median(np.diff(times), 1.0))
+    tracks = dict(zip(labels, stacked.swapaxes(0, 1)))
     if by_clusters:
         motion = Motion.of(times, _fixed_lengths(clusters.cluster_joints(tracks)))
     else:
         wrist_bar = any("WRA" in labels.get(side + "WRA", "").upper() for side in "LR")
         motion = _from_landmarks(times, _Markers(tracks, len(times), wrist_bar))
     notes.append(f"{len(labels)} markers of {len(points)} points")
-    if mended := int(np.isnan(stacked[..., 0]).sum() - np.isnan(filled[..., 0]).sum()):
+    if mended := int(gaps - np.isnan(stacked[..., 0]).sum()):
         notes.append(f"{mended} marker positions filled in")
     return Raw(motion).noting(*notes)
 
@@ -165,12 +167,13 @@ def _limbs(times: Array, m: _Markers, size: float, p: Array, turns: Array) -> No
         p[:, sk.WRISTS] += _UNDER_BAR * size * np.nan_to_num(palmward)
     p[:, sk.MIDDLE], p[:, sk.ANKLES] = otherwise(middles, outer), otherwise(ankles, m.pair("ANK"))
     # Which way is inward depends on the limb's twist, and the twist on the centres, so each refines the other.
-    solved = turns
+    solved, rate = torso_rotations(series.fill(p), turns), 1 / series.median(np.diff(times), 1 / 30)
     for _ in range(3):
         upper = unit(p[:, sk.MIDDLE] - p[:, sk.UPPER])
         wands = reject(limbs("UPA", "THI") - p[:, sk.UPPER], upper)
         wands = otherwise(outer - middles, np.where(length(wands)[..., None] > 0.025 * size, wands, np.nan))
-        solved = rotations_of(Motion.of(times, p, rotations=turns), wands)
+        solved[:, sk.UPPER] = solved[:, sk.MIDDLE] = np.nan
+        turn_limbs(series.fill(p), solved, rate, wands)
         p[:, sk.MIDDLE] = otherwise(middles, outer + size * quat.rotate(solved[:, sk.UPPER], _TO_MIDDLE))
         p[:, sk.ANKLES] = otherwise(ankles, m.pair("ANK") + size * quat.rotate(solved[:, sk.KNEES], _TO_ANKLE))
     turns[:, sk.UPPER] = quat.aim(solved[:, sk.UPPER], sk.LIMB_AXIS, p[:, sk.MIDDLE] - p[:, sk.UPPER])

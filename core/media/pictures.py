@@ -6,16 +6,26 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import EightcountError
 from ..vec import Array
 from . import STILLS, VIDEOS, opened
 
+_NOT_A_STILL = "A picture must be a PNG, JPEG or WebP file of up to 134 million pixels"
 _NOT_A_VIDEO = "The video is not one that can be played"
 _SEEK_BEYOND = 1.0
 
 
 def still(content: bytes, longest: int = 1400) -> Array:
-    with opened(content, STILLS, "A picture must be a PNG, JPEG or WebP file") as container:
+    with opened(content, STILLS, _NOT_A_STILL) as container:
         return _pixels(next(container.decode(video=0)), longest)
+
+
+def pixels(content: bytes) -> int:
+    with opened(content, STILLS, _NOT_A_STILL) as container:
+        picture = container.streams.video[0].codec_context
+        if not picture.width:
+            raise EightcountError(_NOT_A_STILL)
+        return picture.width * picture.height
 
 
 class Player:

@@ -37,11 +37,15 @@ class Pose:
     def heads(self) -> Array:
         """`(frames, bones, 3)`."""
         rest = self.rig.heads[self.bones]
-        out = quat.rotate(self.turns[:, self.carriers], rest - rest[self.carriers])
-        out[:, 0] = self.root
-        for column, carrier in enumerate(self.carriers[1:], 1):
-            out[:, column] += out[:, carrier]
-        return out
+
+        def stretch(span: slice) -> tuple[Array]:
+            out = quat.rotate(self.turns[span, self.carriers], rest - rest[self.carriers])
+            out[:, 0] = self.root[span]
+            for column, carrier in enumerate(self.carriers[1:], 1):
+                out[:, column] += out[:, carrier]
+            return (out,)
+
+        return series.in_blocks(len(self.root), stretch)[0]
 
     @cached_property
     def _leaders(self) -> list[int]:
@@ -64,12 +68,13 @@ class Pose:
 
     def carried(self, bones: Array, points: Array) -> Array:
         """`(frames, n, 3)`: where points at rest go with these bones."""
-        out = np.empty((len(self.root), len(points), 3), np.float32)
-        for i, (column, point) in enumerate(zip(self.columns(bones), points)):
-            out[:, i] = self.heads[:, column] + quat.rotate(
-                self.turns[:, column], point - self.rig.heads[self.bones[column]]
-            )
-        return out
+        columns = self.columns(bones)
+        arms = points - self.rig.heads[self.bones][columns]
+
+        def stretch(span: slice) -> tuple[Array]:
+            return ((self.heads[span, columns] + quat.rotate(self.turns[span, columns], arms)).astype(np.float32),)
+
+        return series.in_blocks(len(self.root), stretch)[0]
 
     def matrices(self, frame: int) -> Array:
         """`(posed bones, 3, 4)` transforms that take points at rest to where they are on this frame."""
@@ -80,10 +85,15 @@ class Pose:
     def keys(self) -> Keys:
         rig = self.rig
         above = [self._leaders[parent] if (parent := rig.parents[bone]) >= 0 else -1 for bone in self.bones]
-        turns = np.concatenate([self.turns, np.broadcast_to(quat.IDENTITY, (len(self.root), 1, 4))], 1)
         inherited = [-1 if bone in rig.hinged else column for bone, column in zip(self.bones, above)]
         rest = rig.rotations[self.bones]
-        rotations = quat.multiply(quat.relative(rest, quat.relative(turns[:, inherited], self.turns)), rest)
+
+        def stretch(span: slice) -> tuple[Array]:
+            turns = self.turns[span]
+            below = np.where(np.less(inherited, 0)[:, None], turns, quat.relative(turns[:, inherited], turns))
+            return (quat.multiply(quat.relative(rest, below), rest),)
+
+        (rotations,) = series.in_blocks(len(self.root), stretch)
         locations = {}
         for column, (bone, parent) in enumerate(zip(self.bones, above)):
             if column and parent == self.carriers[column]:
@@ -91,7 +101,7 @@ class Pose:
             shift = (self.heads[:, column] if column else self.root) - rig.heads[bone]
             if parent >= 0:
                 offset = rig.heads[bone] - rig.heads[self.bones[parent]]
-                shift = quat.unrotate(turns[:, parent], self.heads[:, column] - self.heads[:, parent]) - offset
+                shift = quat.unrotate(self.turns[:, parent], self.heads[:, column] - self.heads[:, parent]) - offset
             # A pelvis that is joined to a root can travel only by moving that root.
             while not column and bone in rig.connected:
                 bone = rig.parents[bone]

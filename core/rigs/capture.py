@@ -14,8 +14,8 @@ from .fingers import finger_axes
 from .mapping import map_bones
 from .rig import FINGER_JOINTS, Bones, Rig
 
-Poses = Callable[[list[int]], tuple[Array, Array]]
-"""Given bones, their positions `(frames, bones, 3)` and rotations `(frames, bones, 4)` in the room."""
+Poses = Callable[[list[int], slice | Array], tuple[Array, Array]]
+"""Given bones and frames, their positions `(frames, bones, 3)` and rotations `(frames, bones, 4)` in the room."""
 
 
 def bones_read(rig: Rig, bones: Bones) -> list[int]:
@@ -32,44 +32,49 @@ def capture(
     posed = rig if first_pose is None else replace(rig, heads=first_pose)
     bones = map_bones(posed, chosen)
     marks, axes, wanted = point_bones(posed, bones), finger_axes(rig, bones), bones_read(posed, bones)
-    heads, turns = poses(wanted)
     columns = np.where(marks >= 0, np.searchsorted(wanted, marks), -1)
     segments = slice(len(sk.SEGMENTS))
+    heads, turns = poses(wanted, series.spread(len(times), 120))
     points, turned = gather(heads, columns), gather(turns, columns[segments])
-    samples = series.spread(len(times), 120)
     # Some writers end every chain along one fixed axis, whichever way the bone points.
     for tip in (sk.HEAD_TOP, *sk.HANDS):
         joint = sk.PARENTS[tip]
-        above, at, end = points[samples][
-            :, [sk.CHEST if tip == sk.HEAD_TOP else sk.PARENTS[joint], joint, tip]
-        ].swapaxes(0, 1)
-        own = (series.average(quat.unrotate(turned[samples, joint], unit(span))) for span in (at - above, end - at))
+        above, at, end = points[:, [sk.CHEST if tip == sk.HEAD_TOP else sk.PARENTS[joint], joint, tip]].swapaxes(0, 1)
+        own = (series.average(quat.unrotate(turned[:, joint], unit(span))) for span in (at - above, end - at))
         if angle(*own) > np.radians(60 if tip == sk.HEAD_TOP else 75):
-            points[:, tip] = np.nan
-    offsets = calibrate(
-        gather(rig.heads, marks), gather(rig.rotations, marks[segments]), points[samples], turned[samples]
-    )
-    rotations = quat.multiply(turned, offsets)
-
-    upper, lower = points[:, sk.MIDDLE] - points[:, sk.UPPER], points[:, sk.LOWER] - points[:, sk.MIDDLE]
+            points[:, tip], columns[tip] = np.nan, -1
+    offsets = calibrate(gather(rig.heads, marks), gather(rig.rotations, marks[segments]), points, turned)
     # Some converters move the joints and leave the rotations at zero.
-    follows = series.average(quat.unrotate(rotations[samples][:, sk.UPPER], unit(upper[samples])))
-    if (length(follows) < 0.95).any():
-        return Motion.of(times, points[:, : len(sk.JOINTS)])
+    upper = unit(points[:, sk.MIDDLE] - points[:, sk.UPPER])
+    unturned = (length(series.average(quat.unrotate(quat.multiply(turned, offsets)[:, sk.UPPER], upper))) < 0.95).any()
+    fingers = {FINGER_JOINTS.index(joint): (wanted.index(bones[joint]), axis) for joint, axis in axes.items()}
+
+    def stretch(span: slice) -> Motion:
+        heads, turns = poses(wanted, span)
+        points = gather(heads, columns[: len(sk.JOINTS)])
+        if unturned:
+            return Motion.of(times[span], points)
+        rotations = _aimed(quat.multiply(gather(turns, columns[segments]), offsets), points)
+        return Motion.of(times[span], points, None, rotations, _fingers(fingers, turns, rotations[:, sk.WRISTS]))
+
+    return Motion.in_blocks(len(times), stretch)
+
+
+def _aimed(rotations: Array, points: Array) -> Array:
+    upper, lower = points[:, sk.MIDDLE] - points[:, sk.UPPER], points[:, sk.LOWER] - points[:, sk.MIDDLE]
     rotations[:, sk.UPPER] = quat.aim(rotations[:, sk.UPPER], sk.LIMB_AXIS, upper)
     # Elbows and knees are kept as pure hinges, so a forearm's twist always shows at the wrist.
     rotations[:, sk.MIDDLE] = quat.aim(rotations[:, sk.UPPER], sk.LIMB_AXIS, lower)
-    hands = rotations[:, sk.WRISTS]
-    hands = otherwise(quat.aim(hands, sk.LIMB_AXIS[:2], points[:, sk.HANDS] - points[:, sk.WRISTS]), hands)
-    rotations[:, sk.WRISTS] = hands
+    hands, along = rotations[:, sk.WRISTS], points[:, sk.HANDS] - points[:, sk.WRISTS]
+    rotations[:, sk.WRISTS] = otherwise(quat.aim(hands, sk.LIMB_AXIS[:2], along), hands)
+    return rotations
 
-    fingers = None
-    if axes:
-        slots = np.array([FINGER_JOINTS.index(joint) for joint in axes])
-        fingers = np.full((len(times), len(FINGER_JOINTS), 3), np.nan, np.float32)
-        for slot, (joint, axis) in zip(slots, axes.items()):
-            fingers[:, slot] = quat.rotate(
-                quat.relative(hands[:, slot // 15], turns[:, wanted.index(bones[joint])]), axis
-            )
-        fingers = fingers.reshape(-1, 2, 5, 3, 3)
-    return Motion.of(times, points[:, : len(sk.JOINTS)], rotations=rotations, fingers=fingers)
+
+def _fingers(bones: dict[int, tuple[int, Array]], turns: Array, hands: Array) -> Array | None:
+    """`bones` has, for each of `FINGER_JOINTS` that the rig has, its column in `turns` and its own direction."""
+    if not bones:
+        return None
+    out = np.full((len(turns), len(FINGER_JOINTS), 3), np.nan, np.float32)
+    for slot, (column, axis) in bones.items():
+        out[:, slot] = quat.rotate(quat.relative(hands[:, slot // 15], turns[:, column]), axis)
+    return out.reshape(-1, 2, 5, 3, 3)

@@ -33,6 +33,7 @@ _WORDS = {
 _PARTS = {word: part for part, words in _WORDS.items() for word in words.split()}
 _SIDES = {"l": "left", "lf": "left", "left": "left", "r": "right", "rt": "right", "right": "right"}
 _NOISE = {"joint", "jnt", "bone", "bind", "def", "proximal", "intermediate", "distal", "metacarpal"}
+_LONGEST = 200
 _TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _GLUED_SIDE = re.compile(r"(left|right|l|r)(.+)|(.+?)(left|right)")
 
@@ -46,7 +47,7 @@ class Name(NamedTuple):
 @lru_cache(4096)
 def parse(name: str) -> Name:
     """Read "mixamorig:LeftForeArm" or "lowerarm_l" as the left elbow. Prefixes and numbers are ignored."""
-    tokens = [token.lower() for token in _TOKEN.findall(re.split("[:|]", name)[-1])]
+    tokens = [token.lower() for token in _TOKEN.findall(re.split("[:|]", name[-_LONGEST:])[-1])]
     side = next((_SIDES[token] for token in reversed(tokens) if token in _SIDES), None)
     words = [token for token in tokens if token not in _SIDES and token not in _NOISE]
     if words and side is None and words[-1] not in _PARTS and (glued := _GLUED_SIDE.fullmatch(words[-1])):

@@ -7,9 +7,10 @@ import numpy as np
 
 from .. import quat
 from .. import skeleton as sk
+from ..errors import EightcountError
 from ..vec import Array, length
 
-MAX_BONES = 5000
+MAX_BONES, MAX_DEPTH = 5000, 500
 
 FINGER_JOINTS = tuple(f"{side}_{finger}_{n}" for side in sk.SIDES for finger in sk.FINGERS for n in (1, 2, 3))
 """In the order of `Motion.fingers`."""
@@ -37,6 +38,14 @@ class Rig:
     """Bones that cannot be moved away from their parent."""
     hinged: frozenset[int] = frozenset()
     """Bones that do not inherit their parent's rotation."""
+
+    def __post_init__(self) -> None:
+        check_bones(len(self.parents))
+        depths = {-1: 0}
+        for bone, parent in enumerate(self.parents):
+            depths[bone] = depths[parent] + 1
+        if max(depths.values()) > MAX_DEPTH:
+            raise EightcountError(f"the skeleton is nested deeper than the limit of {MAX_DEPTH} joints")
 
     @cached_property
     def children(self) -> list[list[int]]:
@@ -76,6 +85,11 @@ class Rig:
 
     def with_ancestors(self, bones: list[int]) -> list[int]:
         return sorted({ancestor for bone in bones for ancestor in self.path(bone)})
+
+
+def check_bones(count: int) -> None:
+    if count > MAX_BONES:
+        raise EightcountError(f"there are more than the limit of {MAX_BONES:,} joints or markers")
 
 
 def forward_kinematics(

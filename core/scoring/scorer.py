@@ -20,7 +20,6 @@ from .track import RATE, STEADYING, Track, build_of, track_of
 
 LEAST_SEEN = 0.35
 """The share of a move that must be seen for it to be graded."""
-_CHUNK = 1024
 _DEFAULTS = Settings()
 
 
@@ -78,9 +77,10 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
         routine, teacher, line, corrections, standard.weights, following * danced, settings, doubt, leniency, filmed
     )
     graded = whole.total is not None
-    steady = whole_take.at(np.nan_to_num(series.fill(alignment.expected)).round()).without(settings.excluded)
+    due = np.nan_to_num(series.fill(alignment.expected)).round().clip(0, len(whole_take) - 1).astype(int)
+    shown, steady = quality.limbs(teacher), quality.limbs(whole_take.without(settings.excluded))[due[judged]]
     first = int(danced.argmax())
-    size, smoothness = quality.size(teacher, able), quality.smoothness(teacher[judged], steady[judged])
+    size, smoothness = quality.size(shown, quality.limbs(able)), quality.smoothness(shown[judged], steady)
     return Score(
         total=whole.total,
         pose=whole.pose,
@@ -104,15 +104,15 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
 
 
 def _corrections(teacher: Track, learner: Track, *builds: Array) -> Array:
-    """`(frames, JUDGED, 4)`, a chunk at a time: the readings are a dozen times the size of a track."""
+    """`(frames, JUDGED, 4)`, a stretch at a time: the readings are a dozen times the size of a track."""
     samples = series.spread(len(teacher), 200)
     bias = faults.skeleton_bias(faults.corrections(teacher[samples], learner[samples]), *builds)
-    margin, chunks = RATE // 2, []
-    for start in range(0, len(teacher), _CHUNK):
-        span = slice(max(start - margin, 0), start + _CHUNK + margin)
+
+    def stretch(span: slice) -> tuple[Array]:
         readings = faults.corrections(teacher[span], learner[span]) - bias
-        chunks.append(faults.kindest(faults.steadied(readings, STEADYING * RATE))[start - span.start :][:_CHUNK])
-    return np.concatenate(chunks)
+        return (faults.kindest(faults.steadied(readings, STEADYING * RATE)),)
+
+    return series.in_blocks(len(teacher), stretch, RATE // 2)[0]
 
 
 def _velocity(values: Array, seconds: float) -> Array:

@@ -122,20 +122,22 @@ class Track:
 
 
 def track_of(motion: Motion) -> Track:
-    frames = np.arange(round(motion.duration * RATE) + 1)
     # The frames of a fast sensor are averaged, not dropped, which quiets its noise.
-    taps = int(np.clip(round(motion.rate / RATE), 1, 4))
-    bare, total = replace(motion, rotations=None, fingers=None), 0
-    for tap in range(taps):
-        total += bare.at(motion.times[0] + (frames + (tap - (taps - 1) / 2) / taps) / RATE).seen
-    points = np.asarray(total) / taps
-    points = steadied(np.concatenate([points[:1], points, points[-1:]]))
-    size = np.nan_to_num(motion.size(), nan=1.0)
-    soles = sole_heights(points, size)
-    floor = -series.widen(
-        np.nan_to_num(np.r_[np.full(JUMP_FRAMES // 2, -np.inf), -soles], nan=-np.inf), JUMP_FRAMES // 2
-    )
-    track = track_from(points, size, soles - floor[: len(soles)])
+    taps, size = int(np.clip(round(motion.rate / RATE), 1, 4)), np.nan_to_num(motion.size(), nan=1.0)
+    bare, offsets = Motion(motion.times, motion.positions, motion.confidence), np.arange(0.5, taps) / taps - 0.5
+
+    def stretch(span: slice) -> tuple[Array, Array, Array]:
+        times = motion.times[0] + (np.arange(span.start, span.stop) + offsets[:, None]) / RATE
+        first, last = np.searchsorted(bare.times, times.flat[[0, -1]])
+        near = bare[max(first - 1, 0) : last + 1]
+        points = np.asarray(sum(near.at(tap).seen for tap in times)) / taps
+        points = steadied(np.concatenate([points[:1], points, points[-1:]]))
+        soles = sole_heights(points, size)
+        depths = np.nan_to_num(np.r_[np.full(JUMP_FRAMES // 2, -np.inf), -soles], nan=-np.inf)
+        found = track_from(points, size, soles + series.widen(depths, JUMP_FRAMES // 2)[: len(soles)])
+        return found.directions, found.places, found.jumps
+
+    track = Track(*series.in_blocks(round(motion.duration * RATE) + 1, stretch, JUMP_FRAMES + 2))
     # A tracker that keeps the hips in one spot can tell neither jumps nor travel.
     wander = np.nan_to_num(series.average(np.abs(track.places - series.average(track.places))))
     return track if wander.max() > 1e-4 else replace(track, places=track.places * np.nan, jumps=track.jumps * np.nan)

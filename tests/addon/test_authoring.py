@@ -33,7 +33,7 @@ def export(tmp_path):
 
 
 def bend_elbow(armature):
-    for curve in compat.curves_of(armature.animation_data.action):
+    for curve in compat.curves_of(armature.animation_data):
         if curve.data_path == 'pose.bones["left_elbow"].rotation_quaternion':
             for key in curve.keyframe_points[30:60]:
                 key.co.y = (0.5, 0, 0, -0.866)[curve.array_index]
@@ -183,7 +183,7 @@ def test_a_bad_file_is_named_and_changes_nothing(put, tmp_path, operator, words)
 
 
 def test_a_cancelled_reopening_leaves_no_scene(scene, tmp_path):
-    routine = replace(sample(), moves=(Move("Gap", 1, 2),), music=sound.wav(np.zeros((9000, 1))))
+    routine = replace(sample(), moves=(Move("Gap", 1, 2),), music=sound.wav(sound.silence(9000)))
     before, steps = set(files.blocks()), reopening(bpy.context, routine, tmp_path)
     next(steps)
     steps.close()

@@ -10,9 +10,13 @@ from numpy.testing import assert_allclose
 
 from armatures import OURS, SCHEMES, Design, build, planted, played, saved_map, select, turns
 from eightcount.addon import compat, costume, files
+from eightcount.addon.armature import read_rig
 from eightcount.addon.bone_map import saved_bones
+from eightcount.addon.curves import keyed_poses
+from eightcount.addon.sampling import evaluating
 from eightcount.core import quat, simulate, vec
 from eightcount.core import skeleton as sk
+from eightcount.core.steps import finish
 from support import ARMS, LEGS, dance, limb_errors, recorded, recording, recordings
 
 MOTION = dance(5, 13)
@@ -188,13 +192,13 @@ def test_the_users_rig_gains_an_action_and_a_bone_map_and_nothing_else(put):
     armature = put(dance(0, 1))
     skin = armature.children[0]
     skin.shape_key_add(name="Smile")
-    old = armature.animation_data.action
+    old, curves = armature.animation_data.action, compat.curves_of(armature.animation_data)
 
     def state():
         return (
             [np.array(bone.matrix_local).tolist() for bone in armature.data.bones],
             [tuple(vertex.co) for vertex in skin.data.vertices],
-            [[tuple(key.co) for key in curve.keyframe_points] for curve in compat.curves_of(old)],
+            [[tuple(key.co) for key in curve.keyframe_points] for curve in curves],
             [np.array(armature.matrix_world).tolist(), list(skin.data.shape_keys.key_blocks.keys())],
             [len(blocks) for blocks in (bpy.data.objects, bpy.data.meshes, bpy.data.armatures, bpy.data.scenes)],
         )
@@ -311,3 +315,50 @@ def test_real_fbx_animation_is_upright_and_life_size(name):
     motion = files.read_routine(recording(name)).motion
     assert 0.7 < motion.size() < 1.25
     assert 0.7 < np.quantile(motion.joint("pelvis")[:, 2], 0.95) < 1.4
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_keys_that_are_read_directly_give_the_poses_that_blender_does(put, seed):
+    random = np.random.default_rng(seed)
+    armature = build(Design(rolls={"left_elbow": 70}, root=True, connected=bool(seed % 2), scale=0.01, tipped=90))
+    for bone in armature.pose.bones:
+        bone.rotation_mode = random.choice(["QUATERNION", "AXIS_ANGLE", "XYZ", "ZXY", "YZX"])
+    put(dance(5, 6))
+    armature.parent = holder = bpy.data.objects.new("Holder", None)
+    holder.location, holder.rotation_euler, holder.scale = random.normal(size=3), random.normal(size=3), (2, 2, 2)
+    for frame in (3, 11, 25):
+        for owner in (armature, *list(armature.pose.bones)[seed::5]):
+            owner.location = random.normal(size=3)
+            owner.keyframe_insert("location", frame=frame)
+    curves = random.permutation(np.array(compat.curves_of(armature.animation_data), object))
+    curves[0].mute, curves[1].extrapolation = True, "LINEAR"
+    curves[2].modifiers.new("NOISE")
+    for point in curves[3].keyframe_points:
+        point.interpolation = "CONSTANT"
+    rig, frames = read_rig(armature), np.arange(-3, 36, 0.75)
+    wanted = list(range(len(rig.names)))
+    quick = keyed_poses(armature, rig, wanted, frames)(wanted, slice(None))
+    played = finish(evaluating(armature, rig, wanted, frames))(wanted, slice(None))
+    assert np.abs(quick[0] - played[0]).max() < 1e-3
+    assert quat.angle(quat.relative(quick[1], played[1])).max() < 1e-3
+    for owner, name, value in ((armature, "scale", (1, 1, -1)), (armature.animation_data, "action_influence", 0.5)):
+        before = np.array(getattr(owner, name))
+        setattr(owner, name, value)
+        assert keyed_poses(armature, rig, wanted, frames) is None
+        setattr(owner, name, before.tolist())
+
+
+def test_the_keys_that_we_add_to_a_glb_move_it_as_blenders_own_exporter_does(put, tmp_path):
+    select(files.open_avatar(recording("rigs/CesiumMan.glb")))
+    bpy.context.scene.render.fps = 30
+    names = saved_map(armature := put(dance(5, 6)))
+    files.save(tmp_path / "ours.glb", armature)
+    files.save(tmp_path / "theirs.glb")
+    assert (tmp_path / "ours.glb").stat().st_size < (tmp_path / "theirs.glb").stat().st_size
+
+    def replayed(name):
+        files.start_afresh()
+        bpy.context.scene.render.fps, bpy.context.scene.frame_end = 30, 30
+        return played(files.bring_avatar(tmp_path / name), names)
+
+    assert np.nanmax(np.abs(replayed("ours.glb") - replayed("theirs.glb"))) < 1e-4

@@ -163,7 +163,11 @@ def test_a_saved_file_reopens_with_its_routine_and_take_though_the_routines_file
     settle()[1].take = str(paths[0])
     settle()
     count = len(bpy.data.objects)
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"), copy=True)
+    with bpy.data.libraries.load(str(tmp_path / "saved.blend")) as (stored, _):
+        assert (stored.armatures, [name for name in stored.actions if name != "Focus"]) == ([], [])
+    settle()
+    assert avatar("learner").animation_data.action
     (tmp_path / "study.routine").unlink()
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
     assert studio.lesson is None

@@ -1,14 +1,19 @@
 import csv
 import io
+import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from eightcount.core import skeleton as sk
 from eightcount.core.conventions import Options
 from eightcount.core.errors import EightcountError
 from eightcount.core.formats import read_motion, write_motion
+from eightcount.core.formats.text import write_rows
 from support import dance, recording
 
 MOTION = dance(4, 5)
@@ -105,3 +110,20 @@ def test_an_azure_kinect_is_levelled_and_its_guesses_are_not_seen():
     assert any(note.startswith("camera levelled") for note in motion.notes)
     assert 0.01 < np.isnan(motion.seen[:, sk.WRISTS, 0]).mean() < 0.3
     assert np.isfinite(motion.positions[:, sk.WRISTS]).all()
+
+
+def test_a_table_keeps_what_one_camera_was_unsure_of(tmp_path):
+    motion = dance(0, 1)
+    doubt = np.random.default_rng(0).uniform(0, 0.4, (len(motion), len(sk.JOINTS), 1)) * (0.6, 0.8, 0)
+    write_motion(replace(motion, doubt=doubt), tmp_path / "filmed.csv")
+    assert np.abs(read_motion(tmp_path / "filmed.csv").doubt - doubt).max() < 1e-3
+
+
+@given(st.lists(st.floats(-1e11, 1e11) | st.just(np.nan), min_size=1, max_size=6), st.integers(1, 6))
+def test_numbers_are_written_as_python_writes_them(values, decimals):
+    write_rows(file := io.BytesIO(), ";", (np.array([values]), decimals))
+    cells = file.getvalue().decode().removesuffix("\n").split(";")
+    assert [not cell for cell in cells] == np.isnan(values).tolist()
+    for cell, value in zip(cells, values):
+        assert not cell or re.fullmatch(rf"-?(0|[1-9]\d*)\.\d{{{decimals}}}", cell)
+        assert not cell or float(cell) == pytest.approx(value, abs=0.51 * 10**-decimals, rel=1e-15)
