@@ -148,9 +148,9 @@ class EIGHTCOUNT_OT_find_counts(Authoring, Job):
 
         scene = context.scene
         heard = draft.music_start(scene) + (scene.frame_end - scene.frame_start) / draft.frame_rate(scene)
-        samples = sound.decode(draft.music_of(scene), 1, max(heard + 10, 45))
-        yield 0.3
-        counts = find_counts(samples, int(scene.eightcount_draft.bar))
+        yield 0.0
+        music = sound.passage(draft.music_of(scene), 1, max(heard + 10, 45))
+        counts = find_counts(music, int(scene.eightcount_draft.bar))
         yield 0.99
         draft.set_counts(scene, counts, 0.0)
         return f"{counts.tempo:.1f} counts a minute. Play it, and check where count 1 falls"

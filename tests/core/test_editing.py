@@ -70,7 +70,7 @@ def test_counts_run_through_a_pickup_and_a_change_of_tempo():
     [(Counts(97, 0.3), BALLAD), (Counts(132, 0.5, 3), WALTZ), (Counts(100, 0.2, 8, ((0.2 + 24 * 0.6, 124),)), BALLAD)],
 )
 def test_the_counts_are_heard_in_the_music(counts, style):
-    found = find_counts(sound.decode(backing(counts, 48, style), 1, 60), counts.bar)
+    found = find_counts(sound.passage(backing(counts, 48, style), 1, 60), counts.bar)
     beats = counts.time_of(np.arange(48))
     assert_allclose(found.nearest(beats), beats, atol=0.025)
     assert (found.count_at(beats[24] + 0.1), len(found.changes)) == (1, len(counts.changes))
@@ -78,10 +78,10 @@ def test_the_counts_are_heard_in_the_music(counts, style):
 
 def test_a_real_recording_has_its_tempo_and_noise_has_none():
     music = recording("media/Kevin_MacLeod_-_Vibe_Ace.ogg").read_bytes()
-    assert find_counts(sound.decode(music, 1, 30)).tempo == pytest.approx(130, abs=0.5)
+    assert find_counts(sound.passage(music, 1, 30)).tempo == pytest.approx(130, abs=0.5)
     for samples in (np.random.default_rng(0).normal(size=(400_000, 2)), np.zeros((400_000, 2)), np.ones((10, 2))):
         with pytest.raises(EightcountError, match="No steady beat"):
-            find_counts(samples)
+            find_counts([samples])
 
 
 @pytest.mark.parametrize("number", [None, 3])
@@ -114,4 +114,6 @@ def test_each_sample_lesson_is_whole_and_in_time_with_its_music(key):
     assert [routine.count_at(move.start + 0.01) for move in routine.moves[1:]] == [1] * (len(routine.moves) - 1)
     assert routine.motion.positions[..., 2].min() > -0.01
     starts = [move.start for move in routine.moves[1:]]
-    assert_allclose(find_counts(sound.decode(routine.music, 1, 60), routine.bar).nearest(starts), starts, atol=0.03)
+    found = find_counts(sound.passage(routine.music, 1, 60), routine.bar)
+    assert_allclose(found.nearest(starts), starts, atol=0.03)
+    assert {found.count_at(start + 0.1) for start in starts} == {1}
