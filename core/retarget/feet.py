@@ -12,6 +12,8 @@ from .contacts import Contacts, find_contacts
 _STANDING = sk.centre(sk.REST, sk.HIPS)
 _FOOT_GIVE = 4
 """How many times further a foot may turn than a leg, for the same harm; half as far with its heel down."""
+_CALM = 0.07
+"""Seconds over which a knee takes up a correction."""
 _RELEASE = 0.25
 """Seconds over which a lifted foot gives up the correction that held it."""
 
@@ -108,8 +110,30 @@ class Legs:
         )
         wanted = legs + feet + miss - quat.rotate(turns[:, sk.ANKLES], self._toes)
         drop = self._drop(wanted, legs, planted, rate)[:, None] * Z
-        self._reach(turns, thighs, shins, wanted + grounded[..., None] * drop[:, None], planted)
-        return shift - drop
+        wanted, give = self._calmed(wanted + grounded[..., None] * drop[:, None], legs, planted, rate)
+        drop += (further := self._drop(wanted, legs, planted, rate)[:, None] * Z)
+        self._reach(turns, thighs, shins, wanted + grounded[..., None] * further[:, None], planted)
+        return shift + give - drop
+
+    def _calmed(self, wanted: Array, legs: Array, planted: Array, rate: float) -> tuple[Array, Array]:
+        """Have the knees take their correction gradually. Returns the legs' spans, and how far the pelvis moves for it.
+
+        On short legs, the few millimetres by which a foot is caught or let go would otherwise jerk the knee.
+        """
+        upper, lower = length(self._thighs), length(self._shins)
+
+        def bend(spans: Array) -> Array:
+            return np.arccos(((dot(spans, spans) - upper**2 - lower**2) / (2 * upper * lower)).clip(-1, 1))
+
+        calm = (bend(legs) + series.smooth(bend(wanted) - bend(legs), _CALM * rate)).clip(0)
+        spans = np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(calm))
+        # The pelvis gives way along the legs that stand; two side by side must agree on how far.
+        along = unit(wanted) * planted[..., None]
+        excess = (length(wanted) - spans) * planted
+        pull = (excess[..., None] * along).sum(1)[..., None]
+        give = np.linalg.solve(along.swapaxes(1, 2) @ along + 0.02 * np.eye(3), pull)[..., 0]
+        wanted = wanted - planted[..., None] * give[:, None]
+        return wanted + ((1 - planted) * (spans - length(wanted)))[..., None] * unit(wanted), give
 
     def _above_floor(self, turns: Array, pivots: Array, arms: Array) -> Array:
         """Tip each turn about its pivot so that the end of the arm is not under the floor."""
