@@ -1,6 +1,8 @@
 """What the tests share: the recordings, a made-up dance, and ways to compare motions."""
 
 import os
+import re
+import shutil
 import subprocess
 import sys
 from functools import cache
@@ -79,3 +81,12 @@ def jitter_and_lag(raw, filtered):
     frames, lags = np.arange(5, len(raw) - 5), np.arange(-1, 3, 0.05)
     misses = [np.nanmean((series.sample(raw, frames - lag) - filtered[frames]) ** 2) for lag in lags]
     return after / before, lags[np.argmin(misses)]
+
+
+def watched(line, log, **options):
+    """Run it, and give also every internet address that it or its children bound, connected or sent to."""
+    if not shutil.which("strace"):
+        pytest.skip("install strace")
+    watch = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=bind,connect,sendto,sendmsg,sendmmsg", "-o", log]
+    done = subprocess.run([*watch, *line], capture_output=True, encoding="utf-8", timeout=240, **options)
+    return done, set(re.findall(r'(?:inet_addr\(|AF_INET6, )"([^"]+)"', log.read_text(errors="replace")))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT
+from support import ROOT, watched
 
 PRACTISE = """
 import sys, time, bpy
@@ -39,18 +39,17 @@ def extension(tmp_path):
         return builder.build(builder.this_platform(), tmp_path)
 
 
-def test_it_installs_on_both_pythons_and_starts_its_own_bridge(extension, tmp_path):
+def test_it_installs_on_both_pythons_and_starts_its_own_bridge_on_loopback(extension, tmp_path):
     with zipfile.ZipFile(extension) as archive:
         wheels = [name for name in archive.namelist() if name.endswith(".whl")]
-    done = subprocess.run(
+    done, addresses = watched(
         [sys.executable, "-c", PRACTISE, extension, *wheels],
+        tmp_path / "calls",
         env=os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path)},
         cwd=tmp_path,
-        capture_output=True,
-        text=True,
-        timeout=120,
     )
     assert "RESULT playing [(3, 11), (3, 13)]" in done.stdout, done.stderr
+    assert addresses == {"127.0.0.1"}
     assert not list(tmp_path.glob("extensions/user_default/eightcount/bridge/__pycache__"))
 
 

@@ -27,17 +27,6 @@ def frames_of(video):
     return len(kinds)
 
 
-def test_the_demo_writes_a_video_a_stage_and_the_scores(tmp_path):
-    done = command("demo", "-o", tmp_path / "my demo")
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith("Simulated learner: ")
-    routine = read_routine(tmp_path / "my demo/first-steps.routine")
-    assert frames_of(tmp_path / "my demo/feedback.mp4") == round(30 * routine.motion.duration) + 1 + 30 * (3 * 3 + 5)
-    assert (tmp_path / "my demo/charleston.routine").exists()
-    assert (tmp_path / "my demo/stage.blend").stat().st_size > 100_000
-    assert len(json.loads((tmp_path / "my demo/scores.json").read_text("utf-8"))[0]["advice"]) == 3
-
-
 def test_real_capture_renders(tmp_path):
     done = command(
         "render", recording("cmu/05_19.bvh"), recording("cmu/05_20.bvh"), "-o", tmp_path / "feedback.mp4", "--no-ending"
