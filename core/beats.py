@@ -19,7 +19,8 @@ _USUAL = 115
 _MULTIPLES = {4: (0.5, 1, 2, 4), 3: (0.5, 1, 3, 6)}
 """Of a beat, at which music repeats. Without the half, a syncopation of three quavers passes for the beat."""
 _NO_BEAT = "No steady beat was heard in the music; type the tempo in"
-_DOUBT = 0.2
+_FIRST = 0.2
+"""Most music starts on count 1, so its first beat has this much in its favour."""
 _OFF_GRID = 0.045
 """Seconds by which the beat may stray from one tempo before it is given a new one."""
 
@@ -32,16 +33,10 @@ def find_counts(music: Iterable[Array], bar: int = 8) -> Counts:
     onsets = np.maximum(series.smooth(onsets, 1.5) - series.smooth(onsets, 0.3 * _FRAMES), 0)
     if onsets.std() < 1e-3:
         raise EightcountError(_NO_BEAT)
-    beats = _track(onsets := onsets / onsets.std(), periods := _periods(onsets, metre))
+    beats = _track(onsets / onsets.std(), _periods(onsets, metre))
     if _echo(onsets, beats) < 0.2:
         raise EightcountError(_NO_BEAT)
-    lines = _bar_lines(samples, rises, beats, metre)
-    # Where the off-beat is the louder, it is what was followed.
-    if lines[1::2].max() > lines[::2].max() + _DOUBT:
-        followed = series.widen(np.isin(np.arange(len(onsets)), beats), round(0.15 * periods.min()))
-        lines = _bar_lines(samples, rises, beats := _track(onsets * ~followed, periods), metre)
-    # Most music starts on count 1.
-    pickup = np.argmax(lines[::2] + _DOUBT * (np.arange(metre) == 0))
+    pickup = np.argmax(_bar_lines(samples, rises, beats, metre) + _FIRST * (np.arange(metre) == 0))
     times = (beats * _HOP + _WINDOW / 4) / _RATE
     stretches = _stretches(times)
     (first, _, tempo), later = stretches[0], stretches[1:]
@@ -145,7 +140,7 @@ def _stretches(times: Array) -> list[tuple[float, int, float]]:
 
 
 def _bar_lines(samples: Array, rises: Array, beats: Array, metre: int) -> Array:
-    """For each half beat of a bar, from the first beat on: how much chords and bass change there, and come in."""
+    """For each beat of a bar, from the first beat on: how much chords and bass change there, and come in."""
     halves = np.interp(np.arange(0, len(beats) - 1, 0.5), np.arange(len(beats)), beats).round().astype(int)
     starts, taper = halves * _HOP + _WINDOW // 2, np.hanning(_CHORD)
     hertz = np.fft.rfftfreq(_CHORD, 1 / _RATE)[1:400]
@@ -161,7 +156,7 @@ def _bar_lines(samples: Array, rises: Array, beats: Array, metre: int) -> Array:
     accents = series.widen(rises[:, : rises.shape[1] // 2].mean(1), 3)[halves]
     signs = np.array([_change(chords, 2 * metre), _change(basses, 2), accents])
     evidence = (1.5, 1, 0.3) @ ((signs - signs.mean(1, keepdims=True)) / (signs.std(1, keepdims=True) + 1e-6))
-    return np.array([evidence[phase :: 2 * metre].mean() for phase in range(2 * metre)])
+    return np.array([evidence[2 * beat :: 2 * metre].mean() for beat in range(metre)])
 
 
 def _change(notes: Array, reach: int) -> Array:
