@@ -10,10 +10,10 @@ import bpy
 import numpy as np
 
 from .. import vision
-from ..core import formats
+from ..core import formats, names
 from ..core.conventions import Options, Raw
 from ..core.errors import EightcountError, naming
-from ..core.files import check_readable, replacing
+from ..core.files import check_name, check_readable, replacing
 from ..core.formats import glb
 from ..core.routine import Routine
 from ..core.steps import Steps, finish
@@ -21,7 +21,6 @@ from .curves import keyed_channels
 from .preferences import models_folder
 from .sampling import frame_rate, is_animated, sample_armature
 
-SAVED_SUFFIXES = (".blend", ".glb", ".fbx")
 _DEFAULTS = Options()
 
 
@@ -57,8 +56,8 @@ def bring_avatar(path: Path) -> Any:
     """Add the character in this file to the scene on show, and return its armature. A failure adds nothing."""
     check_readable(path)
     with naming(path), borrowed(keep=True) as new:
-        if path.suffix.lower() not in formats.BLENDER_SUFFIXES:
-            raise EightcountError(f"an avatar must be one of {', '.join(formats.BLENDER_SUFFIXES)}")
+        if path.suffix.lower() not in names.BLENDER_SUFFIXES:
+            raise EightcountError(f"an avatar must be one of {', '.join(names.BLENDER_SUFFIXES)}")
         if path.suffix.lower() == ".blend":
             with blender_errors(), bpy.data.libraries.load(str(path)) as (stored, wanted):
                 wanted.objects = stored.objects
@@ -73,18 +72,13 @@ def bring_avatar(path: Path) -> Any:
     return armature
 
 
-def check_name(path: Path, suffixes: tuple[str, ...] = SAVED_SUFFIXES) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise EightcountError(f"{path}: the name must end in {' or '.join(suffixes)}")
-
-
 def save(path: Path, dancer: Any | None = None) -> None:
     """The open scene, with its active actions. `dancer` is the armature whose action is the one that matters."""
-    check_name(path)
+    check_name(path, names.SAVED_SUFFIXES)
     with replacing(path) as draft, blender_errors():
-        name = str(draft.resolve())
+        name = str(draft)
         if draft.suffix == ".glb":
-            _save_glb(draft.resolve(), dancer)
+            _save_glb(draft, dancer)
         elif draft.suffix == ".fbx":
             bpy.ops.export_scene.fbx(
                 filepath=name, add_leaf_bones=False, bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False,

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from . import names
+from ..core import names
 
 
 class EIGHTCOUNT_MT_main(bpy.types.Menu):
@@ -49,7 +49,7 @@ def _export(menu: Any, context: Any) -> None:
 
 CLASSES = (
     EIGHTCOUNT_MT_main,
-    _dropped("Motion Capture", "eightcount.import_motion", (*names.CAPTURE_SUFFIXES, ".fbx", ".glb")),
+    _dropped("Motion Capture", "eightcount.import_motion", (*names.READERS, ".fbx", ".glb")),
     _dropped("Routine", "eightcount.open_lesson", (".routine",)),
     _dropped("Take", "eightcount.open_take", (".take",)),
 )

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from .names import DEFAULT_PORT, LOOPBACK, VMC_PORT
+from ..core.names import DEFAULT_PORT, LOOPBACK, VMC_PORT
 
 _PACKAGE = __name__.rsplit(".", 2)[0]
 _TAKES = Path.home() / "Eightcount takes"

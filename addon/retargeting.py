@@ -54,7 +54,6 @@ def retarget_to_file(
     routine: Routine, avatar: Path | None, output: Path, rate: float, hold_feet: bool, chosen: Mapping[str, str]
 ) -> None:
     """In place of whatever is open. The scene's frame range is the motion."""
-    files.check_name(output)
     armature = files.start_afresh() if avatar is None else files.open_avatar(avatar)
     scene = bpy.context.scene
     scene.render.fps, scene.render.fps_base, scene.frame_start = round(rate), round(rate) / rate, 1

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import EightcountError
+from ..core.names import DEFAULT_PORT, LOOPBACK
 
 if TYPE_CHECKING:
     from ..core.routine import Routine
@@ -51,7 +52,7 @@ def run(args: argparse.Namespace, read: Callable[[Path], "Routine"], settings: "
     if not 0 <= args.delay <= 2:
         raise EightcountError("the delay must be from 0 to 2 seconds")
     routine, take_path = args.routine and read(args.routine), args.takes and partial(dated, args.takes)
-    port, host = wire.DEFAULT_PORT if args.port is None else args.port, args.listen or wire.LOOPBACK
+    port, host = DEFAULT_PORT if args.port is None else args.port, args.listen or LOOPBACK
     with contextlib.ExitStack() as stack:
         server = stack.enter_context(contextlib.closing(Server(port, host, args.key)))
         source = stack.enter_context(contextlib.closing(open_source(args, read, server, port)))

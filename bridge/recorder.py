@@ -10,6 +10,7 @@ from io import FileIO
 from pathlib import Path
 
 from ..core.errors import EightcountError, naming
+from ..core.files import check_name
 from ..core.formats.take_file import SUFFIX
 
 _SYNC_EVERY = 0.25
@@ -18,9 +19,8 @@ _MOST_WAITING = 256 << 20
 
 def check_free(path: Path) -> None:
     """Find out before anyone dances whether a take can be written there."""
+    check_name(path, (SUFFIX,))
     with naming(path):
-        if path.suffix.lower() != SUFFIX:
-            raise EightcountError(f"the name must end in {SUFFIX}")
         if path.exists():
             raise EightcountError("this exists already, and a take is never written over; choose another name")
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,6 @@ from ..core.scoring import Settings
 from .session import Session
 
 REQUESTS = ("status", "load", "start", "pause", "seek", "nudge", "loop", "speed", "calibrate", "record", "stop")
-MAX_ROUTINE_BYTES = 256 << 20
 
 
 def carry_out(session: Session, parts: list[bytes], now: float) -> str:

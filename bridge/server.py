@@ -12,7 +12,8 @@ from zmq.auth.thread import ThreadAuthenticator
 
 from ..core import wire
 from ..core.errors import EightcountError, naming
-from .requests import MAX_ROUTINE_BYTES, carry_out
+from ..core.names import LOOPBACK
+from .requests import carry_out
 from .session import Session
 from .sources.base import bind
 
@@ -22,17 +23,17 @@ _STATUS_EVERY = 0.1
 class Server:
     """Publishes on `port` and takes requests on the next. Beyond loopback it serves only the holder of the key."""
 
-    def __init__(self, port: int, host: str = wire.LOOPBACK, key: Path | None = None) -> None:
+    def __init__(self, port: int, host: str = LOOPBACK, key: Path | None = None) -> None:
         if not 1 <= port <= 65534:
             raise EightcountError(f"port {port} is not between 1 and 65534")
-        if host != wire.LOOPBACK and key is None:
+        if host != LOOPBACK and key is None:
             raise EightcountError("a bridge that listens beyond this machine needs --key FILE")
         keys = key and _keys(key)
         self.context, self._guard, self._relays_model = zmq.Context(), None, False
         # Not REP, which after one message without an envelope sends the next reply to the wrong client.
         self._stream, self._requests = self.context.socket(zmq.PUB), self.context.socket(zmq.ROUTER)
         self._stream.setsockopt(zmq.MAXMSGSIZE, 4096)
-        self._requests.setsockopt(zmq.MAXMSGSIZE, MAX_ROUTINE_BYTES)
+        self._requests.setsockopt(zmq.MAXMSGSIZE, wire.MAX_ROUTINE_BYTES)
         self._requests.setsockopt(zmq.RCVHWM, 4)
         if keys:
             self._guard = ThreadAuthenticator(self.context)

@@ -16,6 +16,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         complain(error)
         return 1
+    except MemoryError:
+        print("eightcount: there is not enough memory for this", file=sys.stderr)
+        return 1
+    except BrokenPipeError:
+        # Whoever was reading, such as `head`, has had enough.
+        return 141
     except KeyboardInterrupt:
         print("eightcount: stopped", file=sys.stderr)
         return 130

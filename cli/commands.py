@@ -9,20 +9,21 @@ from ..core import formats
 from ..core.conventions import parse_names
 from ..core.errors import EightcountError
 from ..core.files import check_readable
+from ..core.names import SAVED_SUFFIXES
 from ..core.routine import Routine
-from .inputs import allowances_of, keep_inputs, read, start_blender
+from .inputs import allowances_of, check_output, read, start_blender
 from .output import note, show
 
 
 def convert(args: Namespace) -> None:
-    keep_inputs(args.output, args.input)
+    check_output(args.output, formats.WRITERS, args.input)
     routine = read(args.input, args)
     formats.write_motion(routine.motion, args.output)
     _tell(args.input, routine)
 
 
 def retarget(args: Namespace) -> None:
-    keep_inputs(args.output, args.motion, args.avatar)
+    check_output(args.output, SAVED_SUFFIXES, args.motion, args.avatar)
     routine, chosen = read(args.motion, args), parse_names(args.bone)
     rate = routine.motion.rate if args.fps is None else args.fps
     if not 1 <= rate <= 2000:
@@ -39,6 +40,7 @@ def retarget(args: Namespace) -> None:
 def segment(args: Namespace) -> None:
     from ..core.segment import propose_moves
 
+    check_output(args.output, (".routine",), args.motion)
     routine = read(args.motion, args)
     if args.tempo is not None:
         if not (1 <= args.tempo <= 1000 and abs(args.first_count) < 3600):
@@ -46,9 +48,6 @@ def segment(args: Namespace) -> None:
         routine = replace(routine, tempo=args.tempo, first_count=args.first_count, tempo_changes=())
     moves = propose_moves(routine, args.moves)
     if args.output is not None:
-        keep_inputs(args.output, args.motion)
-        if args.output.suffix.lower() != ".routine":
-            raise EightcountError(f"{args.output}: the name must end in .routine")
         revised = replace(routine, moves=moves, identity=routine.lineage, revision=routine.revision + 1)
         formats.write_routine(revised if routine.identity else replace(routine, moves=moves), args.output)
     if args.json:

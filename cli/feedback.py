@@ -15,7 +15,7 @@ from ..core.files import check_readable, replacing
 from ..core.learners import takes_in
 from ..core.routine import Routine
 from ..core.steps import finish
-from .inputs import keep_inputs, read, settings_of, start_blender
+from .inputs import check_output, read, settings_of, start_blender
 from .output import complain, describe, note, progress, show
 
 
@@ -60,8 +60,8 @@ def score(args: Namespace) -> int:
 
 
 def render(args: Namespace) -> None:
-    for output in filter(None, (args.output, args.blend)):
-        keep_inputs(output, args.teacher, args.learner, args.avatar)
+    for output, suffix in ((args.output, ".mp4"), (args.blend, ".blend")):
+        check_output(output, (suffix,), args.teacher, args.learner, args.avatar)
     routine = read(args.teacher, args)
     take = assess(routine, read(args.learner, args, routine), settings_of(args))
     if args.avatar is not None:
@@ -77,12 +77,11 @@ def render(args: Namespace) -> None:
 
 
 def report(args: Namespace) -> int:
-    from ..core.report import check_name, write_report
+    from ..core.report import SUFFIXES, write_report
 
     paths = [found for path in args.learners for found in (takes_in(path, True) or [path] if path.is_dir() else [path])]
     for output in (outputs := [path for path in (args.output, args.csv) if path]):
-        check_name(output)
-        keep_inputs(output, args.teacher, *paths)
+        check_output(output, SUFFIXES, args.teacher, *paths)
     routine, stems, takes, unread = read(args.teacher, args), Counter(path.stem for path in set(paths)), [], []
     for done, (path, take) in enumerate(_assessed(routine, paths, args), 1):
         progress(done / len(paths))
@@ -110,12 +109,9 @@ def _assessed(routine: Routine, paths: list[Path], args: Namespace) -> Iterator[
 
 def _film(take: Assessment, path: Path, blend: Path | None, **choices: Any) -> None:
     start_blender()
-    from ..addon import files, video
+    from ..addon import video
     from ..addon.video.scene import save_stage
 
-    files.check_name(path, (".mp4",))
-    if blend is not None:
-        files.check_name(blend, (".blend",))
     stage = video.stage_of(take, style := video.Style(**choices))
     finish(video.rendering(stage, path, style), progress)
     if blend is not None:

@@ -2,15 +2,17 @@
 
 import atexit
 from argparse import Namespace
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 from .. import vision
 from ..core import formats, scoring
-from ..core.conventions import UNITS, Options, parse_names
+from ..core.conventions import Options, parse_names
 from ..core.errors import EightcountError, missing_extra
-from ..core.files import check_readable
+from ..core.files import check_name, check_readable
+from ..core.names import UNITS
 from ..core.routine import Routine
 from ..core.steps import finish
 from .output import note, progress, results
@@ -91,6 +93,13 @@ def _number(word: str, wanted: str) -> float:
         return float(word)
     except ValueError:
         raise EightcountError(f"{word!r} is not {wanted}") from None
+
+
+def check_output(output: Path | None, suffixes: Collection[str], *inputs: Path | None) -> None:
+    """Before the work, which may be long."""
+    if output is not None:
+        check_name(output, suffixes)
+        keep_inputs(output, *inputs)
 
 
 def keep_inputs(output: Path, *inputs: Path | None) -> None:

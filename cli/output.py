@@ -54,9 +54,7 @@ def describe(name: str, take: Assessment) -> str:
     lines = [f"{name}: {score.total:.0f}, {whose}grade {score.grade} ({', '.join(parts)})"]
     width = max(len(move.name) for move in score.moves)
     for move in score.moves:
-        late = move.late_ms or 0
-        timing = f"  {abs(late):.0f} ms {'late' if late > 0 else 'early'}" if abs(late) >= 50 else ""
-        lines.append(f"  {move.name:{width}}  {_whole(move.total):>3}  {move.grade or ' '}{timing}".rstrip())
+        lines.append(f"  {move.name:{width}}  {_whole(move.total):>3}  {move.grade or ' '}  {move.lateness}".rstrip())
     lines += [f"  - {advice}" for advice in score.advice]
     lines += [f"  {title}{words}" for title, words in (("", score.praise), ("Drill next: ", score.drill)) if words]
     lines += [f"  Teacher, at {time:.1f} s: {words}" for time, words in take.comments] + [f"  {take.note}"] * bool(

@@ -103,7 +103,7 @@ def _track(onsets: Array, periods: Array) -> Array:
     merit, before = onsets.copy(), np.full(len(onsets), -1)
     # Frames that are closer than the shortest gap cannot follow one another, and so are worked out together.
     for frames in np.array_split(np.arange(len(onsets)), int(len(onsets) / (0.5 * periods.min())) + 1):
-        gaps = np.arange(round(0.6 * (period := periods[frames[0]])), round(1.6 * period))
+        gaps = np.arange(round(0.6 * (period := float(periods[frames[0]]))), round(1.6 * period))
         earlier = frames[:, None] - gaps
         options = np.where(earlier < 0, 0, merit.take(earlier, mode="clip") - 150 * np.log(gaps / period) ** 2)
         merit[frames] += (gain := options.max(1).clip(0))

@@ -6,17 +6,17 @@ from typing import Self
 
 import numpy as np
 
-from . import quat, series
+from . import names, quat, series
 from . import skeleton as sk
 from .derive import derive_joints, derive_landmarks, with_crown_renamed
 from .errors import EightcountError
 from .flips import unflipped
 from .motion import Motion
+from .names import UNITS
 from .orient import level_feet
 from .vec import Array, X, Y, Z, angle, cross, dot, length, otherwise, reject, smoothstep, unit
 
-UNITS = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048, "cmu": 0.0254 / 0.45}
-AXES = {"+x": X, "-x": -X, "+y": Y, "-y": -Y, "+z": Z, "-z": -Z}
+AXES: dict[str, Array] = dict(zip(names.AXES, (X, -X, Y, -Y, Z, -Z)))
 
 # Sizes, against the standard skeleton, that a unit must give to be believed. A child is believed only
 # in the capture systems' usual units: between them the others would explain away any arbitrary scale.

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,6 +18,11 @@ def check_readable(path: Path, most: int | None = MAX_FILE_BYTES) -> None:
             raise EightcountError("the file is empty")
         if most and size > most:
             raise EightcountError(f"the file is larger than the limit of {size_in_words(most)}")
+
+
+def check_name(path: Path, suffixes: Collection[str]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise EightcountError(f"{path}: the name must end in {' or '.join(suffixes)}")
 
 
 def size_in_words(size: int) -> str:
@@ -37,7 +42,8 @@ def replacing(path: Path) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         # A folder of its own also collects the side files that Blender's writers leave.
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".eightcount-") as folder:
-            draft = Path(folder, "draft" + path.suffix.lower())
+            # FFmpeg would take a relative folder with a colon in its name for a protocol.
+            draft = Path(Path(folder).resolve(), "draft" + path.suffix.lower())
             yield draft
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())

@@ -6,10 +6,11 @@ the segment that starts there, in the room, and is the identity in this pose.
 
 import numpy as np
 
+from .names import FINGERS as FINGERS
+from .names import SEGMENTS as SEGMENTS
+from .names import SIDES
 from .vec import Array, X, Y, Z, length
 
-SIDES = ("left", "right")
-FINGERS = ("thumb", "index", "middle", "ring", "little")
 FORWARD = -Y
 MIRROR = np.array([-1.0, 1.0, 1.0])
 
@@ -56,8 +57,7 @@ def _both_sides(table: _Table) -> _Table:
 _TABLE = _both_sides(_SEGMENTS) | _both_sides(_LANDMARKS)
 
 JOINTS = tuple(_TABLE)
-SEGMENTS = tuple(_both_sides(_SEGMENTS))
-"""The joints that have a rotation; they come first in `JOINTS`."""
+"""The `SEGMENTS` come first."""
 INDEX = {name: i for i, name in enumerate(JOINTS)}
 PARENTS = np.array([-1 if parent is None else INDEX[parent] for parent, _ in _TABLE.values()])
 REST = np.array([position for _, position in _TABLE.values()], float)

@@ -11,13 +11,13 @@ import numpy as np
 from . import skeleton as sk
 from .errors import EightcountError, naming
 from .motion import Motion
+from .names import LOOPBACK
 from .scoring import JUDGED, Instant
 from .vec import Array, unit
 
 VERSION = 1
-LOOPBACK, DEFAULT_PORT, VMC_PORT = "127.0.0.1", 5858, 39539
-MAX_MESSAGE_BYTES = 1 << 20
-FRAME, STATUS, RESULT, MODEL, END = b"frame", b"status", b"result", b"model", b"end"
+MAX_MESSAGE_BYTES, MAX_ROUTINE_BYTES = 1 << 20, 256 << 20
+FRAME, STATUS, RESULT, MODEL, PICTURE, END = b"frame", b"status", b"result", b"model", b"picture", b"end"
 KEYS = ("bridge_public", "bridge_secret", "client_public", "client_secret")
 
 

@@ -5,13 +5,15 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
+from ...core import names
 from ...core.steps import Steps
-from .. import names
 from ..bone_map import active_armature, save_bones
 from ..operator import Job, Operator, file_fields, path_of
 from .clip_operators import Authoring, OnTeacher
 
 _AUTO = ("AUTO", "Automatic", "Worked out from the body in the file")
+_UNITS = {"m": "Metres", "dm": "Decimetres", "cm": "Centimetres", "mm": "Millimetres", "in": "Inches", "ft": "Feet",
+          "cmu": "CMU units"}  # fmt: skip
 _HOLD_FEET = BoolProperty(name="Hold Feet", description="Keep planted feet still and on the floor", default=True)
 
 
@@ -22,7 +24,7 @@ class EIGHTCOUNT_OT_import_motion(Authoring, Job):
     bl_label = "Import Motion"
     __annotations__ = file_fields(*names.SUFFIXES) | {
         "hold_feet": _HOLD_FEET,
-        "unit": EnumProperty(name="Units", items=[_AUTO, *((key, name, "") for key, name in names.UNITS.items())]),
+        "unit": EnumProperty(name="Units", items=[_AUTO, *((key, _UNITS[key], "") for key in names.UNITS)]),
         "up": EnumProperty(name="Up", items=[_AUTO, *((axis, axis.upper(), "") for axis in names.AXES)]),
         "rate": FloatProperty(name="Frame Rate", description="Of the file; 0 takes the file's word for it", min=0),
         "set_floor": BoolProperty(name="Set Floor", description="Give the floor's height instead of having it found"),
@@ -67,12 +69,12 @@ class EIGHTCOUNT_OT_import_motion(Authoring, Job):
 
     def steps(self, context: Any) -> Steps[str]:
         from ... import vision
-        from ...core.conventions import UNITS, Options, parse_names
+        from ...core.conventions import Options, parse_names
         from .. import files
         from ..retargeting import retarget
 
         options = Options(
-            unit=UNITS.get(self.unit),
+            unit=names.UNITS.get(self.unit),
             up=self.up if self.up in names.AXES else None,
             floor=self.floor if self.set_floor else None,
             turn=self.turn if self.set_turn else None,

@@ -4,8 +4,8 @@ from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
+from ...core import names
 from ...core.steps import Steps
-from .. import names
 from ..operator import Job, Operator, file_fields, path_of
 from . import is_authoring, marker_at, markers_of, teacher_of
 

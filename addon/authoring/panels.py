@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 import bpy
 
-from .. import names
+from ...core import names
 from ..bone_map import active_armature
 from ..panel import Panel, big, paragraph
 from . import is_authoring, marker_at, markers_of, teacher_of
@@ -145,7 +145,7 @@ class EIGHTCOUNT_PT_moves(_Authoring):
         row = column.row(align=True)
         for side in names.SIDES:
             half = row.column(align=True)
-            for joint in (joint for joint in names.JUDGED if joint.startswith(side)):
+            for joint in (joint for joint in names.SEGMENTS if joint.startswith(side) and joint in names.JUDGED):
                 half.prop(move, joint, toggle=True, text=joint.replace("_", " ").capitalize())
 
 

@@ -14,7 +14,8 @@ from bpy.props import (
     StringProperty,
 )
 
-from .. import compat, names
+from ...core import names
+from .. import compat
 from ..bone_map import active_armature, save_bones, saved_bones
 from . import marker_at
 

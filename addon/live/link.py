@@ -14,6 +14,7 @@ from ...core import wire
 from ...core.errors import EightcountError
 from ...core.film import sighting
 from ...core.media import pictures
+from ...core.names import LOOPBACK
 from ...core.vec import Array
 
 _MOST_PER_POLL = 10_000
@@ -21,8 +22,8 @@ _SILENCE = 1.0
 
 
 class Link:
-    def __init__(self, port: int, host: str = wire.LOOPBACK, key: Path | None = None) -> None:
-        if host != wire.LOOPBACK and key is None:
+    def __init__(self, port: int, host: str = LOOPBACK, key: Path | None = None) -> None:
+        if host != LOOPBACK and key is None:
             raise EightcountError("A bridge on another machine needs its key file")
         keys = key and wire.read_keys(key)
         self.status = wire.Status()
@@ -114,7 +115,7 @@ class Link:
                     frame = wire.frame_of(wire.decode(payload))
                 elif topic == wire.MODEL:
                     self._model = wire.decode(payload), time.perf_counter()
-                elif topic == b"picture":
+                elif topic == wire.PICTURE:
                     self._picture = _picture_of(wire.decode(payload)), time.perf_counter()
                 elif topic in (wire.STATUS, wire.END):
                     self._note(wire.decode_status(payload))

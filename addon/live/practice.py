@@ -44,6 +44,8 @@ class Practice:
         self._source, self._body = chosen.source, mannequin(recording and recording.motion)
         self.puppet: Puppet | None = None
         self._playhead, self._packed, self._asked = Playhead(), routine_file.packed(routine.bare()), {}
+        if len(self._packed) > wire.MAX_ROUTINE_BYTES:
+            raise EightcountError(f"The dancing is beyond the bridge's limit of {wire.MAX_ROUTINE_BYTES >> 20} MB")
         self._known, self._resume, self._slot = wire.Status(), None, 0
         self.armed, self._in_place, self._heard = True, np.inf, (-1, 0.0)
         self.bridge = BridgeProcess(chosen, recording) if recording or chosen.source != "bridge" else None

@@ -15,8 +15,8 @@ from typing import Any
 from ...core.errors import EightcountError
 from ...core.formats import write_routine
 from ...core.learners import folder_of
+from ...core.names import LOOPBACK
 from ...core.routine import Routine
-from ...core.wire import LOOPBACK
 from ..preferences import models_folder, takes_folder
 
 _RESTARTS, _WITHIN = 3, 30.0

@@ -49,7 +49,7 @@ class Lesson:
             music_start=0.0 if own_sound else routine.music_start - routine.video_start,
             tempo=None,
         )
-        self._applied: dict[str, object] = {}
+        self._applied: dict[str, Any] = {}
         self._opening: Iterator[None] = iter(())
         self._rotation, self._speed, self._frame = np.zeros(4), (1.0, 0.0), 0
 

@@ -7,9 +7,10 @@ from typing import Any, ClassVar
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
+from ...core import names
 from ...core.errors import EightcountError
 from ...core.steps import Steps
-from .. import names, studio
+from .. import studio
 from ..operator import Job, Operator, Saving, file_fields, path_of
 from ..preferences import preferences, takes_folder
 from .lesson_operators import InLesson

@@ -5,9 +5,10 @@ from typing import Any, ClassVar
 import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty
 
+from ...core import names
 from ...core.steps import Steps
 from ...sample_scenes import LESSONS, lesson
-from .. import names, studio
+from .. import studio
 from ..operator import Job, Operator, file_fields, path_of
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...core.assessment import Assessment
 from ...core.avatar.skin import Skin
 from ...core.errors import EightcountError
+from ...core.files import check_name
 from ...core.media.encoder import encoding
 from ...core.stage import Stage, set_stage
 from ...core.steps import Steps
@@ -45,7 +46,7 @@ def stage_of(assessment: Assessment, style: Style) -> Stage:
 
 def rendering(stage: Stage, path: Path, style: Style) -> Steps[None]:
     """Write an MP4, which takes the place of `path` only once it is whole."""
-    files.check_name(path, (".mp4",))
+    check_name(path, (".mp4",))
     routine = stage.assessment.routine
     music = routine.music, stage.speed, routine.music_start, len(stage) / stage.rate
     with (

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from ...core.conventions import Options
 from ...core.errors import EightcountError
+from ...core.names import LOOPBACK
 from ...core.routine import Routine
-from ...core.wire import LOOPBACK
 from .base import Source
 
 if TYPE_CHECKING:

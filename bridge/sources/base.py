@@ -12,6 +12,7 @@ import zmq
 from ...core import wire
 from ...core.errors import EightcountError
 from ...core.motion import Motion
+from ...core.names import LOOPBACK
 from ...core.vec import Array
 from ..placement import View
 from ..transport import Stretch
@@ -78,7 +79,7 @@ class Source(ABC):
         self._complaint = (f"Skipped a message from {self.name}: {reason}", now)
 
 
-def bind(socket: zmq.Socket, port: int, host: str = wire.LOOPBACK) -> None:
+def bind(socket: zmq.Socket, port: int, host: str = LOOPBACK) -> None:
     try:
         socket.bind(wire.address(port, host))
     except zmq.ZMQError as error:

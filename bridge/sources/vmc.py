@@ -11,8 +11,8 @@ from ...core import quat
 from ...core import skeleton as sk
 from ...core.errors import EightcountError
 from ...core.motion import Motion
+from ...core.names import LOOPBACK, VMC_PORT
 from ...core.vec import Array, unit
-from ...core.wire import LOOPBACK, VMC_PORT
 from ..transport import Stretch
 from .base import MOST_AT_ONCE, Sighting, Source
 

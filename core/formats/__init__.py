@@ -8,19 +8,14 @@ from ..conventions import Options, Raw, normalise
 from ..errors import EightcountError, naming
 from ..files import check_readable, replacing
 from ..motion import Motion
+from ..names import BLENDER_SUFFIXES, CAMERA_SUFFIXES, READERS, SUFFIXES
+from ..names import VIDEO_SUFFIXES as VIDEO_SUFFIXES
 from ..routine import Routine
 from . import routine_file, take_file
 
 Reader = Callable[[Path, Options], Raw]
 
-_READERS = {".bvh": "bvh", ".csv": "table", ".tsv": "table", ".amc": "amc", ".c3d": "c3d_file", ".trc": "trc"}
-_WRITERS = {".csv": "table", ".bvh": "bvh_writer"}
-BLENDER_SUFFIXES = (".fbx", ".glb", ".gltf", ".vrm", ".blend")
-"""Formats that only Blender reads; its reader is passed in as `blender`."""
-VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".3gp", ".mts", ".mpg", ".wmv")
-CAMERA_SUFFIXES = (*VIDEO_SUFFIXES, ".json")
-"""Videos and OpenPose's output, which `eightcount.vision` reads."""
-SUFFIXES = (*_READERS, routine_file.SUFFIX, take_file.SUFFIX, *BLENDER_SUFFIXES, *CAMERA_SUFFIXES)
+WRITERS = {".csv": "table", ".bvh": "bvh_writer"}
 _DEFAULTS = Options()
 
 
@@ -30,7 +25,10 @@ def is_from_camera(path: Path) -> bool:
 
 
 def read_routine(path: Path | str, options: Options = _DEFAULTS, blender: Reader | None = None) -> Routine:
-    """Read any supported file. A bare motion is a routine with no moves, named after its file."""
+    """Read any supported file. A bare motion is a routine with no moves, named after its file.
+
+    `blender` reads the formats that only Blender can.
+    """
     path = Path(path)
     suffix = path.suffix.lower()
     if is_from_camera(path):
@@ -46,8 +44,8 @@ def read_routine(path: Path | str, options: Options = _DEFAULTS, blender: Reader
                 raise EightcountError(f"{suffix} files are read through Blender; use eightcount.addon.files")
             reader = blender
         else:
-            reader = _module(_READERS, suffix, SUFFIXES).read
-        return Routine(path.stem, normalise(reader(path, options), options))
+            reader = _module(READERS, suffix, SUFFIXES).read
+        return Routine(routine_file.words(path.stem), normalise(reader(path, options), options))
 
 
 def read_motion(path: Path | str, options: Options = _DEFAULTS, blender: Reader | None = None) -> Motion:
@@ -57,7 +55,7 @@ def read_motion(path: Path | str, options: Options = _DEFAULTS, blender: Reader 
 def write_motion(motion: Motion, path: Path | str) -> None:
     path = Path(path)
     with naming(path):
-        writer = _module(_WRITERS, path.suffix.lower(), tuple(_WRITERS))
+        writer = _module(WRITERS, path.suffix.lower(), tuple(WRITERS))
     with replacing(path) as draft:
         writer.write(motion, draft)
 

@@ -9,10 +9,11 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from .. import quat
-from ..conventions import UNITS, Options, Raw
+from ..conventions import Options, Raw
 from ..errors import EightcountError, naming
 from ..files import check_readable, read_text
 from ..motion import check_frames
+from ..names import UNITS
 from ..rigs.capture import capture
 from ..rigs.rig import Rig, check_bones, forward_kinematics
 from ..vec import Array

@@ -9,8 +9,8 @@ from .. import quat, series
 from .. import skeleton as sk
 from ..avatar.bones import finger_rest
 from ..motion import Motion
+from ..names import FINGER_JOINTS
 from ..orient import rotations_of
-from ..rigs.rig import FINGER_JOINTS
 from ..vec import Array, X, otherwise
 from .text import write_rows
 

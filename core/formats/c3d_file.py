@@ -8,9 +8,10 @@ from typing import Any, BinaryIO
 import numpy as np
 from c3d import c3d
 
-from ..conventions import UNITS, Options, Raw
+from ..conventions import Options, Raw
 from ..errors import EightcountError
 from ..motion import check_frames
+from ..names import UNITS
 from ..vec import Array
 from .trackers import from_points
 

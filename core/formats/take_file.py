@@ -18,10 +18,10 @@ from .. import skeleton as sk
 from ..errors import EightcountError, naming
 from ..files import check_readable, replacing
 from ..motion import Motion, check_frames
+from ..names import GRADES
 from ..rigs.rig import check_bones
 from ..routine import Routine
 from ..scoring import Clock, Settings
-from ..scoring.points import GRADES
 from ..take import Marks, Playback, Take, playback_of
 from ..vec import Array, length, unit, zeroed
 from .routine_file import by_name, number, packed, unpacked, words
@@ -105,7 +105,7 @@ def about(path: Path) -> tuple[str, Playback | None]:
 
 
 def read(path: Path) -> Take:
-    return decode(path.read_bytes(), path.stem)
+    return decode(path.read_bytes(), words(path.stem))
 
 
 def decode(data: bytes, name: str) -> Take:

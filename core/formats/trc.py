@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..conventions import UNITS, Options, Raw
+from ..conventions import Options, Raw
 from ..errors import EightcountError
+from ..names import UNITS
 from ..rigs.rig import check_bones
 from .text import check_size, ends_a_line, number, read_lines, read_rows
 from .trackers import from_points

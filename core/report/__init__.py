@@ -4,22 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..assessment import Assessment
-from ..errors import EightcountError
-from ..files import replacing
+from ..files import check_name, replacing
 from ..progress import progress_of
 from ..routine import Routine
 from .page import page
 from .table import write_table
 
-
-def check_name(path: Path) -> None:
-    if path.suffix.lower() not in (".html", ".htm", ".csv"):
-        raise EightcountError(f"{path}: the name must end in .html or .csv")
+SUFFIXES = (".html", ".htm", ".csv")
 
 
 def write_report(routine: Routine, takes: Sequence[Assessment], path: Path, unread: Sequence[str] = ()) -> None:
     """`unread` says, for each file that has no score, why not."""
-    check_name(path)
+    check_name(path, SUFFIXES)
     learners = progress_of(routine, takes)
     with replacing(path) as draft:
         if draft.suffix == ".csv":

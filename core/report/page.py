@@ -104,7 +104,7 @@ def _learner(progress: Progress, number: int) -> Html:
         [tag("h3", "Drill next"), tag("p", score.drill)] if score.drill else None,
     ]
     rows = [
-        [tag("bdi", move.name), _result(move), _whole(move.pose), _whole(move.timing), _lateness(move)]
+        [tag("bdi", move.name), _result(move), _whole(move.pose), _whole(move.timing), move.lateness]
         for move in score.moves
     ]
     return tag(
@@ -155,8 +155,3 @@ def _result(result: Score | MoveScore) -> Html:
 
 def _whole(value: float | None) -> str:
     return "\N{EN DASH}" if value is None else f"{value:.0f}"
-
-
-def _lateness(move: MoveScore) -> str:
-    late = move.late_ms or 0
-    return f"{abs(late):.0f} ms {'late' if late > 0 else 'early'}" if abs(late) >= 50 else ""

@@ -8,11 +8,12 @@ from .. import quat, series
 from .. import skeleton as sk
 from ..errors import EightcountError
 from ..motion import Motion
+from ..names import FINGER_JOINTS
 from ..orient import rotations_of
 from ..rigs.calibrate import calibrate, gather, point_bones
 from ..rigs.fingers import finger_axes
 from ..rigs.names import parse
-from ..rigs.rig import FINGER_JOINTS, Bones, Rig
+from ..rigs.rig import Bones, Rig
 from ..vec import Array, dot, length, otherwise, smoothstep, unit
 from .feet import Legs
 from .pose import Pose

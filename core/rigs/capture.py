@@ -8,11 +8,12 @@ import numpy as np
 from .. import quat, series
 from .. import skeleton as sk
 from ..motion import Motion
+from ..names import FINGER_JOINTS
 from ..vec import Array, angle, length, otherwise, unit
 from .calibrate import calibrate, gather, point_bones
 from .fingers import finger_axes
 from .mapping import map_bones
-from .rig import FINGER_JOINTS, Bones, Rig
+from .rig import Bones, Rig
 
 Poses = Callable[[list[int], slice | Array], tuple[Array, Array]]
 """Given bones and frames, their positions `(frames, bones, 3)` and rotations `(frames, bones, 4)` in the room."""

@@ -4,9 +4,10 @@ import numpy as np
 
 from .. import quat
 from .. import skeleton as sk
+from ..names import FINGER_JOINTS
 from ..vec import Array, unit
 from .names import parse
-from .rig import FINGER_JOINTS, Bones, Rig
+from .rig import Bones, Rig
 
 
 def find_fingers(rig: Rig, bones: Bones, side: str) -> Bones:

@@ -6,10 +6,11 @@ import numpy as np
 
 from .. import skeleton as sk
 from ..errors import EightcountError
+from ..names import FINGER_JOINTS
 from ..vec import dot, length, unit
 from .fingers import find_fingers
 from .names import parse
-from .rig import FINGER_JOINTS, Bones, Rig
+from .rig import Bones, Rig
 from .shape import limbs_by_shape, longest_chains
 
 MAPPABLE = sk.SEGMENTS + FINGER_JOINTS

@@ -6,14 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from .. import quat
-from .. import skeleton as sk
 from ..errors import EightcountError
 from ..vec import Array, length
 
 MAX_BONES, MAX_DEPTH = 5000, 500
 
-FINGER_JOINTS = tuple(f"{side}_{finger}_{n}" for side in sk.SIDES for finger in sk.FINGERS for n in (1, 2, 3))
-"""In the order of `Motion.fingers`."""
 
 Bones = dict[str, int]
 """Joint name to the index of its bone in a rig."""

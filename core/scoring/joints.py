@@ -3,6 +3,7 @@
 import numpy as np
 
 from .. import skeleton as sk
+from ..names import JUDGED as JUDGED
 
 # Weight; then the degrees of error that cost nothing, and the further degrees that cost half.
 # Short bones are measured less surely, so they are given more room.
@@ -19,9 +20,7 @@ _TABLE = {
     "wrist": (0.15, 15, 40),
     "ankle": (0.3, 10, 30),
 }
-_CENTRAL = ("pelvis", "spine", "chest", "neck", "head")
 
-JUDGED = (*_CENTRAL, *(sk.JOINTS[joint] for joint in (*sk.UPPER, *sk.MIDDLE, *sk.LOWER)))
 PELVIS, SPINE, CHEST, NECK, HEAD = range(5)
 UPPER, MIDDLE, LOWER = slice(5, 9), slice(9, 13), slice(13, 17)
 """The four limbs, in the skeleton's order: left arm, right arm, left leg, right leg."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .. import series
+from ..names import GRADES
 from ..vec import Array, dot, join, length, smoothstep, zeroed
 from . import joints
 from .track import RATE
@@ -14,7 +15,6 @@ FOLLOWING = 0.6
 _ON_TIME, _HALF_LATE = 0.05, 0.25
 _TIMING_SHARE, _TRAVEL_SHARE = 0.3, 0.04
 _LEAST_SEEN = 0.2
-GRADES = {"A": 85, "B": 70, "C": 55, "D": 40, "E": 0}
 
 
 def _loss(excess: Array) -> Array:

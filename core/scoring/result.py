@@ -45,6 +45,12 @@ class MoveScore:
     overruled: bool = False
     """The grade is the teacher's."""
 
+    @property
+    def lateness(self) -> str:
+        """In words, if it is enough to mention."""
+        late = self.late_ms or 0
+        return f"{abs(late):.0f} ms {'late' if late > 0 else 'early'}" if abs(late) >= 50 else ""
+
 
 @dataclass(frozen=True)
 class Correction:

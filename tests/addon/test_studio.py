@@ -10,15 +10,11 @@ import numpy as np
 import pytest
 
 from eightcount import addon
-from eightcount.addon import compat, files, names, studio
+from eightcount.addon import compat, files, studio
 from eightcount.addon.studio.scene import ORIGIN, avatar
-from eightcount.core import conventions, formats, wire
-from eightcount.core import skeleton as sk
 from eightcount.core.formats import read_routine, write_routine
 from eightcount.core.media.pictures import Player
-from eightcount.core.rigs.rig import FINGER_JOINTS
 from eightcount.core.routine import Move
-from eightcount.core.scoring import JUDGED
 from eightcount.core.simulate import Fault, with_fault
 from support import dance, recording, sample, take_of
 
@@ -222,10 +218,3 @@ def test_enabling_imports_nothing_heavy():
     )
     assert "eightcount.addon" in imported
     assert not imported & {"eightcount.core.vec", "zmq", "av", "uharfbuzz"}
-
-
-def test_the_names_that_registering_uses_are_the_cores():
-    assert (names.SEGMENTS, names.FINGER_JOINTS, set(names.JUDGED)) == (sk.SEGMENTS, FINGER_JOINTS, set(JUDGED))
-    assert (list(names.UNITS), names.AXES) == (list(conventions.UNITS), tuple(conventions.AXES))
-    assert (set(names.SUFFIXES), names.BLENDER_SUFFIXES) == (set(formats.SUFFIXES), formats.BLENDER_SUFFIXES)
-    assert (names.LOOPBACK, names.DEFAULT_PORT, names.VMC_PORT) == (wire.LOOPBACK, wire.DEFAULT_PORT, wire.VMC_PORT)

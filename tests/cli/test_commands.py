@@ -1,6 +1,7 @@
 """The commands, each in a process of its own."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -126,3 +127,25 @@ def test_run_explains_itself_without_installing_anything():
     done = subprocess.run([sys.executable, ROOT / "run.py"], capture_output=True, text=True)
     assert done.returncode == 2
     assert "python run.py demo" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["Valse à 3 temps, 舞 100% #1", "a:b", "[*] {x} $HOME", os.fsdecode(b"caf\xe9")])
+def test_any_name_will_do_for_a_file_or_a_folder(folder, name):
+    write_motion(dance(4, 4.3), motion := f"{name}/{name}.bvh")
+    for line in (
+        ("retarget", motion, "-o", blend := f"{name}/{name}.blend"),
+        ("render", blend, motion, "-o", f"{name}/{name}.mp4", "--no-ending"),
+        ("report", motion, motion, "-o", f"{name}/{name}.html"),
+    ):
+        done = command(*line)
+        assert (done.returncode, done.stderr.count("\n") <= 1) == (0, True), done.stderr
+    assert len(list((folder / name).iterdir())) == 4
+
+
+def test_a_wrong_name_for_the_output_is_found_before_anything_is_read(folder):
+    for line in (
+        ("convert", "gone.bvh", "a.txt"),
+        ("retarget", "gone.bvh", "-o", "a.txt"),
+        ("render", "gone.bvh", "gone.bvh", "-o", "a.txt"),
+    ):
+        assert command(*line).stderr.startswith("eightcount: a.txt: the name must end in")

@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from eightcount.core import quat, series, vec
+from eightcount.core import skeleton as sk
 from eightcount.core.errors import EightcountError
 from eightcount.core.ik import upper_bone
 from eightcount.core.motion import Motion
+from eightcount.core.names import JUDGED
 from eightcount.core.rigs.rig import forward_kinematics
 from support import dance
 
@@ -110,3 +112,16 @@ def test_the_middle_of_a_long_break_is_not_seen():
 def test_impossible_times_are_refused(times, cause):
     with pytest.raises(EightcountError, match=cause):
         Motion.of(times, dance().positions[: len(times)])
+
+
+def test_the_segments_and_the_judged_joints_are_in_the_skeletons_order():
+    assert sk.JOINTS[: len(sk.SEGMENTS)] == sk.SEGMENTS
+    assert [sk.INDEX[joint] for joint in JUDGED[5:]] == [*sk.UPPER, *sk.MIDDLE, *sk.LOWER]
+
+
+@given(st.integers(1, 5000), st.integers(0, 20))
+def test_work_in_blocks_is_the_same_as_all_at_once(count, reach):
+    values = np.random.default_rng(count).normal(size=(count, 2))
+    found, nothing = series.in_blocks(count, lambda span: (series.widen(values[span], reach), None), reach)
+    assert nothing is None
+    assert (found == series.widen(values, reach)).all()
