@@ -149,11 +149,15 @@ class Lesson:
         ghost = chosen.layout == "GHOST" and bool(take or session)
         # The stamp goes back with an undo, which may have brought back other dancers.
         intact = studio.get(_STAMP) == self._applied.get("stamp")
-        if self._changed("cast", take and take.motion, ghost, session) or not intact:
+        if recast := self._changed("cast", take and take.motion, ghost) or not intact:
             self._applied["stamp"] = studio[_STAMP] = secrets.token_hex(4)
             self.hips = cast.cast_take(take, ghost) if take else cast.cast_teacher(self.routine, ghost)
+        if self._changed("session", session) or recast:
+            self._applied["stamp"] = studio[_STAMP] = secrets.token_hex(4)
             if session:
                 session.recast()
+            elif not take:
+                scene.remove("learner")
             self._applied.pop("range", None)
         mirrored = take.score.mirrored and not ghost if take else chosen.mirrored
         arrangement = cast.Arrangement(chosen.view, bool(take or session) and not ghost, mirrored)

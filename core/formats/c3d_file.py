@@ -16,6 +16,8 @@ from ..vec import Array
 from .trackers import from_points
 
 _KEY = 0x50
+# All that the package raises for a damaged file.
+_DAMAGE = (struct.error, ArithmeticError, AssertionError, AttributeError, LookupError, NameError, TypeError, ValueError)
 
 
 class _Group(c3d.Group):
@@ -72,15 +74,7 @@ def read(path: Path, options: Options) -> Raw:
             if not reader.point_used:
                 raise EightcountError("the file has no markers")
             frames = reader.points(handle)
-        except (
-            struct.error,
-            AssertionError,
-            AttributeError,
-            LookupError,
-            ValueError,
-            TypeError,
-            OverflowError,
-        ) as error:
+        except _DAMAGE as error:
             raise EightcountError(f"the file is damaged or cut off ({error})") from error
     if len(frames) < max(expected - 1, 1):
         raise EightcountError(f"the file is cut off: it has {len(frames)} of its {expected} frames")

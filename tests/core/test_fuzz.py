@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from eightcount.core import wire
 from eightcount.core.assessment import assess
 from eightcount.core.errors import EightcountError
-from eightcount.core.formats import read_routine, write_motion
+from eightcount.core.formats import avatar_file, glb, read_routine, write_motion
 from eightcount.core.motion import Motion
 from eightcount.core.report import write_report
 from support import ROOT, dance, recording
@@ -91,6 +91,31 @@ def test_recorded_text_formats(folder, suffix, data):
     (folder / "bad.asf").write_bytes(contents["asf"])
     kind = suffix.replace("asf", "amc")
     survives(folder / f"bad.{kind}", contents[kind])
+
+
+@fuzzing
+@pytest.mark.parametrize("name", ["Eb015pi", "Eb015sr", "PiG_Calibration-FlatFoot-Full"])
+@given(st.data())
+def test_a_c3d_file(folder, name, data):
+    content = recording(f"markers/{name}.c3d").read_bytes()
+    head = data.draw(st.sampled_from([24, 1500, 20_000]))
+    survives(folder / "bad.c3d", with_bytes_changed(data, content[:head]) + content[head:])
+
+
+def test_a_c3d_file_that_names_no_processor_is_called_damaged(folder):
+    content = recording("markers/Eb015pi.c3d").read_bytes()
+    (folder / "bad.c3d").write_bytes(content[:512] + bytes(4) + content[516:])
+    with pytest.raises(EightcountError, match="damaged"):
+        read_routine(folder / "bad.c3d")
+
+
+@fuzzing
+@given(st.data())
+def test_an_avatar(data):
+    content, numbers = glb.split(recording("rigs/CesiumMan.glb").read_bytes())
+    with contextlib.suppress(EightcountError):
+        content = with_value_changed(data, content)
+        assert "animations" not in glb.split(avatar_file.checked(glb.joined(content, numbers))[0])[0]
 
 
 @fuzzing
