@@ -124,8 +124,11 @@ def prepare(extras: set[str]) -> None:
         say(f"Making {VENV}")
         step([*python, "-m", "venv", str(VENV)], f"Could not make {VENV}.")
     wanted = sorted(extras | set(installed))
-    say("Installing Eightcount and what it needs; the first time, Blender is a download of about 400 MB")
-    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}[{','.join(wanted)}]"]
+    say(
+        "Installing Eightcount and what it needs" + "; Blender is about 400 MB" * ("blender" in extras - set(installed))
+    )
+    project = f"{ROOT}[{','.join(wanted)}]" if wanted else str(ROOT)
+    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", project]
     step(install + [TORCH] * ("models" in wanted), "The installation failed; pip says why above.")
     stamp.write_text(" ".join([digest, *wanted]))
 

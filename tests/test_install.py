@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -86,3 +87,12 @@ def test_a_missing_extra_is_named_with_the_command_that_adds_it(run, module, ext
     done, _ = run(*line, without=(module,))
     assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
     assert f'{sys.executable} -m pip install "eightcount[{extra}]"' in done.stderr
+
+
+@pytest.mark.parametrize(("task", "extras"), [("extension", ""), ("demo", "[blender]")])
+def test_run_asks_pip_for_what_its_first_task_needs(tmp_path, monkeypatch, task, extras):
+    monkeypatch.setenv("EIGHTCOUNT_VENV", str(tmp_path))
+    main, calls = runpy.run_path(str(ROOT / "run.py"))["main"], []
+    monkeypatch.setattr(subprocess, "call", lambda line, **_: calls.append(line) or 0)
+    assert main([task]) == 0
+    assert [line[-1] for line in calls if "pip" in line] == [f"{ROOT}{extras}"]
