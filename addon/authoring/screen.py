@@ -54,7 +54,10 @@ def fit_timeline() -> None:
 
 
 def face(armature: Any) -> None:
-    """Look at a new teacher from the front."""
+    """Look at a new teacher from the front, and not through the cube that Blender starts with."""
+    cube = bpy.context.view_layer.objects.get("Cube")
+    if cube and not bpy.data.filepath and cube.matrix_world.is_identity and tuple(cube.dimensions) == (2, 2, 2):
+        cube.hide_set(True)
     for window in () if bpy.app.background else bpy.context.window_manager.windows:
         for eye in (area.spaces.active.region_3d for area in window.screen.areas if area.type == "VIEW_3D"):
             eye.view_location, eye.view_distance = armature.location + Vector((0.3, 0, 0.95)), 5
