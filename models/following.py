@@ -1,8 +1,9 @@
 """Which of a routine's moves a learner is dancing, from the teacher's one demonstration. It needs no PyTorch."""
 
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from math import exp
 
 import numpy as np
 
@@ -12,11 +13,9 @@ from ..core.routine import Routine
 from ..core.vec import Array
 from . import encoder, poses, windows
 from .clips import even
-from .recogniser import softmax
-from .repertoire import ALIKE, OTHER_SIDE, PLAINLY_ALIKE, Repertoire, carried, embedded_along, needed_along
+from .repertoire import ALIKE, DOUBT, PLAINLY_ALIKE, Repertoire, best_of_each, carried, on_side
 from .spans import spans
 
-_DOUBT = 0.05
 _SHORTEST = 0.45
 
 
@@ -47,40 +46,40 @@ class Sighted:
 
 
 class _Reader:
-    """Turns the evidence for each place in a routine into a move."""
+    """Turns the evidence for places in a routine into a move."""
 
-    def __init__(self, routine: Routine, weights: dict[str, Array] | None, trailing: bool) -> None:
-        self.weights, self._trailing = weights or encoder.shipped(), trailing
-        self._body, self._has_legs = even(routine.motion), _shows_legs(routine.motion)
+    def __init__(self, routine: Routine, trailing: bool) -> None:
+        self._trailing, self._body, self._has_legs = trailing, even(routine.motion), _shows_legs(routine.motion)
         self._passages, self._repertoires = routine.passages(), dict[bool, Repertoire]()
         self._times = windows.times_of(self._body)
         self._moves = np.full(len(self._times), -1)
         for index, move in enumerate(self._passages):
-            self._moves[(self._times >= move.start - 1e-6) & (self._times <= move.end + 1e-6)] = index
-        # A move that comes twice is no cause for doubt. The last name stands for the gaps between moves.
-        names = {name: i for i, name in enumerate(dict.fromkeys(move.name for move in self._passages))}
-        self._names = np.array([*(names[move.name] for move in self._passages), len(names)])[self._moves]
-        self._count = len(names) + 1
+            self._moves[slice(*np.searchsorted(self._times, (move.start - 1e-6, move.end + 1e-6)))] = index
+        # A move that comes twice is no cause for doubt. The gaps between moves have the name -1.
+        names = {move.name: index for index, move in enumerate(self._passages)}
+        self._names = np.array([*(names[move.name] for move in self._passages), -1])[self._moves]
 
     def legs(self, motion: Motion) -> bool:
         return self._has_legs and _shows_legs(motion)
 
     def repertoire(self, legs: bool) -> Repertoire:
         if legs not in self._repertoires:
-            self._repertoires[legs] = Repertoire.of(windows.prepared(self._body, legs), self.weights, self._trailing)
+            body = windows.prepared(self._body, legs)
+            self._repertoires[legs] = Repertoire.of(body, encoder.shipped(), self._trailing)
         return self._repertoires[legs]
 
-    def read(self, evidence: Array, mirrored: bool, needed: float, last: Reading | None) -> Reading:
-        best = evidence.max(1)
-        side = evidence[int(mirrored) ^ int(best[int(not mirrored)] - best[int(mirrored)] > OTHER_SIDE)]
-        place, by_name = int(side.argmax()), np.full(self._count, -1.0)
-        np.maximum.at(by_name, self._names, side)
-        by_name[-1] = max(by_name[-1], needed, PLAINLY_ALIKE if last is None or last.move is None else ALIKE)
-        chances, move = softmax(by_name / _DOUBT), int(self._moves[place])
-        position, resemblance = float(self._times[place]), float(np.clip(side[place], 0, 1))
-        if move < 0 or by_name[-1] > side[place]:
-            return Reading(None, None, position, float(chances[-1]), resemblance)
-        return Reading(self._passages[move].name, move, position, float(chances[self._names[place]]), resemblance)
+    def read(self, evidence: Array, places: Array, needed: Array, dancing: bool) -> Iterator[Reading]:
+        """Of `(windows, places)` in turn. `dancing` is whether the window before them was of a move."""
+        names, by_name = best_of_each(evidence, self._names[places])
+        gaps = by_name[:, names < 0].max(1, initial=-1)
+        rivals = np.exp(by_name[:, names >= 0].astype(float) / DOUBT).sum(1)
+        rows = places[evidence.argmax(1)], evidence.max(1), np.maximum(gaps, needed), rivals
+        for place, best, least, odds in zip(*(row.tolist() for row in rows)):
+            none, move = max(least, ALIKE if dancing else PLAINLY_ALIKE), int(self._moves[place])
+            dancing = move >= 0 and best >= none
+            confidence = exp((best if dancing else none) / DOUBT) / (odds + exp(none / DOUBT))
+            named = (self._passages[move].name, move) if dancing else (None, None)
+            yield Reading(*named, float(self._times[place]), min(confidence, 1.0), min(max(best, 0.0), 1.0))
 
 
 def _shows_legs(motion: Motion) -> bool:
@@ -100,17 +99,17 @@ def _for_certain(motion: Motion, points: Array, legs: bool) -> Array:
 class Follower:
     """Live: `see` each frame, and `read` once a hop."""
 
-    def __init__(self, routine: Routine, mirrored: bool = False, weights: dict[str, Array] | None = None) -> None:
-        self._reader, self._mirrored = _Reader(routine, weights, trailing=True), mirrored
+    def __init__(self, routine: Routine, mirrored: bool = False) -> None:
+        self._reader, self._mirrored = _Reader(routine, trailing=True), mirrored
         self._reader.repertoire(self._reader.legs(routine.motion))
         self._frames: deque[Motion] = deque()
         self._evidence: Array | None = None
-        self._last: Reading | None = None
+        self._dancing = False
 
     def see(self, frame: Motion) -> None:
         if self._frames and not 0 < frame.times[0] - self._frames[-1].times[0] < windows.SECONDS:
             self._frames.clear()
-            self._evidence = self._last = None
+            self._evidence, self._dancing = None, False
         self._frames.append(frame)
         while len(self._frames) > 1 and self._frames[1].times[0] <= frame.times[0] - windows.SECONDS:
             self._frames.popleft()
@@ -120,40 +119,42 @@ class Follower:
         parts = ([frame.times, frame.positions, frame.confidence] for frame in self._frames)
         times, positions, confidence = map(np.concatenate, zip(*parts))
         motion, reader = Motion(times, positions, confidence), self._reader
-        points = windows.prepared(even(motion), legs := reader.legs(motion))
-        window = windows.cut(points, np.array([motion.duration]), trailing=True)
-        close = reader.repertoire(legs).closeness(windows.embedded(window, reader.weights))[0]
+        points, now = windows.prepared(even(motion), legs := reader.legs(motion)), np.array([motion.duration])
+        close = reader.repertoire(legs).closeness(windows.embedded(points, now, encoder.shipped(), trailing=True))[0]
         self._evidence = evidence = close if self._evidence is None else carried(self._evidence, close)
-        sure = windows.cut(_for_certain(motion, points, legs), np.array([motion.duration]), trailing=True)
-        unseen = motion.duration < windows.SECONDS / 2 or not _in_view(motion)[-3:].any()
-        needed = windows.NEVER if unseen else float(windows.needed(sure)[0])
-        self._last = reading = reader.read(evidence, self._mirrored, needed, self._last)
+        needed = windows.needed(windows.cut(_for_certain(motion, points, legs), now, trailing=True))
+        if motion.duration < windows.SECONDS / 2 or not _in_view(motion)[-3:].any():
+            needed[0] = windows.NEVER
+        places = np.arange(evidence.shape[1])
+        (reading,) = reader.read(on_side(evidence[None], self._mirrored), places, needed, self._dancing)
+        self._dancing = reading.move is not None
         return reading
 
 
-def readings(routine: Routine, motion: Motion, weights: dict[str, Array] | None = None) -> tuple[Array, list[Reading]]:
+def readings(routine: Routine, motion: Motion) -> tuple[Array, list[Reading]]:
     """A whole recording's times, a hop apart, and what is danced at each. It may be in mirror image."""
-    reader = _Reader(routine, weights, trailing=False)
+    reader = _Reader(routine, trailing=False)
     points = windows.prepared(even(motion), legs := reader.legs(motion))
-    learner, times = embedded_along(points, reader.weights, False), motion.times[0] + windows.times_of(points)
-    needed = needed_along(_for_certain(motion, points, legs))
+    times = motion.times[0] + windows.times_of(points)
+    needed = windows.needed_along(_for_certain(motion, points, legs))
     # Nothing is danced while nobody is seen, however the gap was bridged.
     seen = np.r_[-np.inf, motion.times[_in_view(motion)], np.inf]
     after = np.searchsorted(seen, times)
     needed[np.minimum(seen[after] - times, times - seen[after - 1]) > 0.25] = windows.NEVER
-    either, totals = ([], []), np.zeros(2)
-    for evidence, least in zip(chain.from_iterable(reader.repertoire(legs).evidence(learner)), needed):
-        totals += evidence.max(1) * (least < windows.NEVER)
-        for side, found in enumerate(either):
-            found.append(reader.read(evidence, bool(side), least, found[-1] if found else None))
+    learner, either, totals = windows.embedded_along(points, encoder.shipped(), False), ([], []), np.zeros(2)
+    for some, places, evidence in reader.repertoire(legs).evidence(learner):
+        totals += (needed[some] < windows.NEVER) @ evidence.max(2)
+        for mirrored, found in zip((False, True), either):
+            dancing = bool(found) and found[-1].move is not None
+            found.extend(reader.read(on_side(evidence, mirrored), places, needed[some], dancing))
     return times, either[int(totals[1] > 1.01 * totals[0])]
 
 
 def recognise_moves(routine: Routine, motion: Motion) -> list[Sighted]:
     """The stretches of a motion in which one of the routine's moves is danced, in order of time."""
-    times, found = readings(routine, motion)
+    (times, found), passages = readings(routine, motion), routine.passages()
     moves, sighted = np.array([-1 if reading.move is None else reading.move for reading in found]), []
     for start, end, move, own in spans(times, moves, _SHORTEST, float(motion.times[-1])):
         confidence, resemblance = np.mean([(found[i].confidence, found[i].resemblance) for i in own], 0).tolist()
-        sighted.append(Sighted(start, end, move, routine.passages()[move].name, confidence, resemblance))
+        sighted.append(Sighted(start, end, move, passages[move].name, confidence, resemblance))
     return sighted

@@ -1,6 +1,7 @@
 """Whole clips recognised by the shipped encoder, from as little as one demonstration of each move."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -10,9 +11,7 @@ from ..core.vec import Array
 from . import encoder, windows
 from .clips import Clip
 from .recogniser import Cost, Lesson, Recogniser, Run, State, part, prefixed, size_of, softmax
-from .repertoire import ALIKE, OTHER_SIDE, Repertoire, embedded_along, needed_along
-
-_DOUBT = 0.05
+from .repertoire import ALIKE, DOUBT, Repertoire, best_of_each, on_side
 
 
 class OneShot(Recogniser):
@@ -28,21 +27,26 @@ class OneShot(Recogniser):
         targets = np.repeat(lesson.targets, [own.shape[2] for own in shown])
         return prefixed("encoder", weights) | {"embedded": np.concatenate(shown, 2), "targets": targets}
 
-    def scores(self, clip: Clip) -> Array:
+    @cached_property
+    def _repertoire(self) -> Repertoire:
+        return Repertoire(self.state["embedded"])
+
+    def _scores(self, clip: Clip) -> Array:
         """`(2, classes)`: the mean evidence for each move and its mirror image, leaving out any standing about."""
         points = windows.prepared(clip.points)
-        learner, needed = embedded_along(points, part("encoder", self.state), False), needed_along(points)
-        members = [self.state["targets"] == label for label in range(self.classes)]
-        pieces = Repertoire(self.state["embedded"]).evidence(learner)
-        best = np.concatenate([np.stack([piece[..., own].max(-1) for own in members], -1) for piece in pieces])
-        idle = best.max((1, 2)) < needed
-        return best[~idle].mean(0) if (~idle).sum() >= min(8, len(idle) / 2) else 0.1 * best.mean(0)
+        learner, needed = windows.embedded_along(points, part("encoder", self.state), False), windows.needed_along(points)
+        totals, in_moves, moving = np.zeros((2, self.classes)), np.zeros((2, self.classes)), 0
+        for some, places, evidence in self._repertoire.evidence(learner):
+            labels, best = best_of_each(evidence, self.state["targets"][places])
+            dancing = best.max((1, 2)) >= needed[some]
+            totals[:, labels] += best.sum(0)
+            in_moves[:, labels] += best[dancing].sum(0)
+            moving += dancing.sum()
+        return in_moves / moving if moving >= min(8, len(needed) / 2) else 0.1 * totals / len(needed)
 
     def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
-        scores = np.stack([self.scores(clip) for clip in clips])
-        best = scores.max(2)
-        scores = scores[np.arange(len(clips)), (best[:, 1] - best[:, 0] > OTHER_SIDE).astype(int)]
-        return softmax(scores / _DOUBT), scores.max(1) >= ALIKE
+        scores = on_side(np.stack([self._scores(clip) for clip in clips]), mirrored=False)
+        return softmax(scores / DOUBT), scores.max(1) >= ALIKE
 
     def cost(self, clip: Clip) -> Cost:
         weights = part("encoder", self.state)

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from ..core import series
 from ..core.vec import Array
 from . import encoder, poses, windows
 
@@ -16,9 +17,12 @@ ALIKE, PLAINLY_ALIKE = 0.65, 0.75
 since any two dances have a second in common."""
 OTHER_SIDE = 0.1
 """How much closer the side that is not expected must be, or a step left would pass for a mirrored step right."""
-_SPEEDS = (1.0, 0.6)
+DOUBT = 0.05
+"""A move that is closer by this much is e times as likely."""
+SPEEDS = (1.0, 0.6)
 _MEMORY, _LEAP, _FURTHEST = 0.75, 0.2, 3
 _CHUNK, _OVERLAP = 400, 20
+_STRETCH, _GLANCE = 10, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +33,9 @@ class Repertoire:
     @classmethod
     def of(cls, points: Array, weights: dict[str, Array], trailing: bool) -> Self:
         """From a prepared body."""
-        ways = [(side, speed) for speed in _SPEEDS for side in (points, poses.mirrored(points))]
-        found = np.stack([embedded_along(side, weights, trailing, speed) for side, speed in ways])
-        return cls(found.reshape(len(_SPEEDS), 2, *found.shape[1:]))
+        ways = [(side, speed) for speed in SPEEDS for side in (points, poses.mirrored(points))]
+        found = np.stack([windows.embedded_along(side, weights, trailing, speed) for side, speed in ways])
+        return cls(found.reshape(len(SPEEDS), 2, *found.shape[1:]))
 
     @cached_property
     def _squares(self) -> Array:
@@ -42,13 +46,36 @@ class Repertoire:
         close = encoder.closeness(learner, self.embedded.reshape(-1, self.embedded.shape[-1]), self._squares)
         return close.reshape(len(learner), *self.embedded.shape[:3]).max(1)
 
-    def evidence(self, learner: Array) -> Iterator[Array]:
-        """For a whole recording, from what comes before and after alike; in pieces of `(windows, 2, places)`."""
+    def evidence(self, learner: Array) -> Iterator[tuple[slice, Array, Array]]:
+        """For a whole recording, from what comes before and after alike.
+
+        It comes in pieces: some of the learner's windows, the places worth comparing, and `(windows, 2, places)`.
+        """
         for start in range(0, len(learner), _CHUNK):
             first = max(start - _OVERLAP, 0)
-            close = self.closeness(learner[first : start + _CHUNK + _OVERLAP])
+            places = self._likely(some := learner[first : start + _CHUNK + _OVERLAP])
+            close = Repertoire(self.embedded.take(places, 2)).closeness(some)
             onward, backward = (np.stack(list(accumulate(rows, carried))) for rows in (close, close[::-1, :, ::-1]))
-            yield ((onward + backward[::-1, :, ::-1]) / 2)[start - first :][:_CHUNK]
+            both = (onward + backward[::-1, :, ::-1]) / 2
+            yield slice(start, start + _CHUNK), places, both[start - first :][:_CHUNK]
+
+    @cached_property
+    def _outline(self) -> Array:
+        """`(ways and offsets, stretches, features)`: every other place, at unit length."""
+        count, features = self.embedded.shape[2:]
+        some = self.embedded.take(np.arange(0, _STRETCH, 2)[:, None] + np.arange(0, count, _STRETCH), 2, mode="clip")
+        return (some * encoder.squares(some)[..., None] ** -0.5).reshape(-1, some.shape[-2], features)
+
+    def _likely(self, learner: Array) -> Array:
+        """Every place of a short routine. Of a long one, the stretches that are most like any part of the learner."""
+        places = np.arange(self.embedded.shape[2])
+        if len(places) <= windows.MANY:
+            return places
+        glances = learner[::_GLANCE] * encoder.squares(learner[::_GLANCE])[:, None] ** -0.5
+        alike = (glances @ self._outline.swapaxes(1, 2)).max(0)
+        merit = series.widen((alike - alike.max(1, keepdims=True)).max(0), 1)
+        best = np.argsort(-merit, kind="stable")[: windows.MANY // _STRETCH]
+        return places[np.isin(places // _STRETCH, best)]
 
 
 def carried(evidence: Array, closeness: Array) -> Array:
@@ -59,15 +86,15 @@ def carried(evidence: Array, closeness: Array) -> Array:
     return _MEMORY * before + (1 - _MEMORY) * closeness
 
 
-def _along(points: Array, trailing: bool = False, speed: float = 1.0) -> Iterator[Array]:
-    times = windows.times_of(points)
-    return (windows.cut(points, times[i : i + _CHUNK], trailing, speed) for i in range(0, len(times), _CHUNK))
+def on_side(evidence: Array, mirrored: bool) -> Array:
+    """`(n, 2, m)` to `(n, m)`: on the side that is expected, unless the other is plainly closer."""
+    best = evidence.max(2)
+    other = best[:, int(not mirrored)] - best[:, int(mirrored)] > OTHER_SIDE
+    return evidence[np.arange(len(evidence)), (other ^ mirrored).astype(int)]
 
 
-def embedded_along(points: Array, weights: dict[str, Array], trailing: bool, speed: float = 1.0) -> Array:
-    """A prepared body's window at every hop."""
-    return np.concatenate([windows.embedded(piece, weights) for piece in _along(points, trailing, speed)])
-
-
-def needed_along(points: Array) -> Array:
-    return np.concatenate([windows.needed(piece) for piece in _along(points)])
+def best_of_each(evidence: Array, labels: Array) -> tuple[Array, Array]:
+    """The labels that the places have, rising, and the best evidence `(..., those labels)` for each."""
+    order = np.argsort(labels, kind="stable")
+    present, starts = np.unique(labels[order], return_index=True)
+    return present, np.maximum.reduceat(evidence[..., order], starts, -1)

@@ -8,7 +8,6 @@ from ..core import series
 from . import poses, windows
 from .clips import RATE, Clip
 from .model import Model
-from .repertoire import needed_along
 from .spans import spans
 
 _HOPS_TO_A_MOVE, _SURE, _BATCH = 8, 0.4, 256
@@ -40,7 +39,7 @@ def segments(model: Model, clip: Clip) -> list[Segment]:
     if model.gate["stillest"] > 0:
         # A window that is half a move and half standing looks like some gentle move.
         points = windows.prepared(clip.points)
-        idle = (needed_along(points) == windows.NEVER).astype(float)
+        idle = (windows.needed_along(points) == windows.NEVER).astype(float)
         votes *= np.interp(times, windows.times_of(points), series.smooth(idle, 2.0) < 0.5)[:, None]
     labels = np.where(votes.max(1) >= _SURE, votes.argmax(1), -1)
     return [

@@ -11,7 +11,10 @@ FRAMES, SECONDS = 16, 1.0
 HOP = 0.1
 """Seconds from one window to the next."""
 NEVER = 2.0
-_BATCH = 64
+"""A closeness that nothing reaches."""
+MANY = 1200
+"""Two minutes of windows. With more, not every one is embedded, nor compared with every other."""
+_BATCH, _STEADY = 64, 0.8
 
 
 def times_of(points: Array) -> Array:
@@ -37,9 +40,32 @@ def channels(windows: Array) -> Array:
     return poses.channels(poses.faced(windows, focus=0.5))
 
 
-def embedded(windows: Array, weights: dict[str, Array]) -> Array:
-    batches = (windows[i : i + _BATCH] for i in range(0, len(windows), _BATCH))
+def embedded(points: Array, times: Array, weights: dict[str, Array], trailing: bool, speed: float = 1.0) -> Array:
+    """`(times, features)`, of the windows that `cut` gives."""
+    batches = (cut(points, times[i : i + _BATCH], trailing, speed) for i in range(0, len(times), _BATCH))
     return np.concatenate([encoder.embed(np, weights, channels(batch)) for batch in batches])
+
+
+def embedded_along(points: Array, weights: dict[str, Array], trailing: bool, speed: float = 1.0) -> Array:
+    """A prepared body's window at every hop."""
+    times = times_of(points)
+    if len(times) <= MANY:
+        return embedded(points, times, weights, trailing, speed)
+    # Windows overlap so much that a curve through every other one misses the rest by a closeness of under 0.01.
+    # Where the dancing is slow, so does a curve through every fourth.
+    fourths = embedded(points, np.arange(0, len(times) + 3, 4) * HOP, weights, trailing, speed)
+    halves, sizes = _doubled(fourths), encoder.squares(fourths)
+    quick = 1 + 2 * np.flatnonzero(encoder.squares(np.diff(fourths, axis=0)) > (1 - _STEADY) * (sizes[1:] + sizes[:-1]))
+    if len(quick):
+        halves[quick] = embedded(points, 2 * HOP * quick, weights, trailing, speed)
+    return _doubled(halves)[: len(times)]
+
+
+def _doubled(values: Array) -> Array:
+    """With a row on a cubic curve between each two."""
+    out, padded = values.repeat(2, 0)[:-1], np.r_[values[:1], values, values[-1:]]
+    out[1::2] = (9 * (padded[1:-2] + padded[2:-1]) - padded[:-3] - padded[3:]) / 16
+    return out
 
 
 def needed(windows: Array) -> Array:
@@ -54,3 +80,8 @@ def needed(windows: Array) -> Array:
     at_ease = (ways[:, poses.NECK] > 0.9) & (ways[:, poses.ELBOWS].max(1) < -0.65)
     liveliness = poses.liveliness(windows)
     return (on_feet & at_ease) * np.select([liveliness < 0.055, liveliness < 0.13], [NEVER, 0.87])
+
+
+def needed_along(points: Array) -> Array:
+    times = times_of(points)
+    return np.concatenate([needed(cut(points, times[i : i + MANY], False)) for i in range(0, len(times), MANY)])
