@@ -65,22 +65,20 @@ def _dense(weights: Mapping[str, Any], name: str, x: Any) -> Any:
 
 def _graph_layer(xp: Any, weights: Mapping[str, Any], number: int, x: Any) -> Any:
     """Each joint gathers from the three subsets, from two wider rings, and from the neighbours that it attends to."""
-    batch, joints, frames, _ = x.shape
-    interest = x.mean(2) @ weights[f"attend{number}"]
+    batch, frames, joints, _ = x.shape
+    interest = x.mean(1) @ weights[f"attend{number}"]
     attention = xp.exp(3 * xp.tanh(interest[:, :, None, 0] + interest[:, None, :, 1])) * weights["neighbours"]
     fixed = xp.broadcast_to(weights["links"].reshape(joints, -1, joints), (batch, joints, _SUBSETS - 1, joints))
     links = xp.concatenate([fixed, (attention / attention.sum(-1)[..., None])[:, :, None]], axis=2)
-    gathered = links.reshape(batch, -1, joints) @ x.reshape(batch, joints, -1)
-    gathered = gathered.reshape(batch, joints, _SUBSETS, frames, -1).swapaxes(2, 3).reshape(batch, joints, frames, -1)
-    return (_product(gathered, weights[f"graph{number}"]) + weights[f"graph{number}_bias"][:, None]).clip(
-        0, None
-    ) - _ACTIVE
+    gathered = (links.reshape(batch, 1, -1, joints) @ x).reshape(batch, frames, joints, -1)
+    mixed = _product(gathered, weights[f"graph{number}"]) + (weights[f"graph{number}_bias"] - _ACTIVE)
+    return mixed.clip(-_ACTIVE, None)
 
 
 def embed(xp: Any, weights: Mapping[str, Any], channels: Any) -> Any:
     """`(batch, frames, JOINTS, channels)` to `(batch, features)`."""
-    first = _graph_layer(xp, weights, 1, channels.swapaxes(1, 2))
-    joints = (first + _graph_layer(xp, weights, 2, first)).swapaxes(1, 2)
+    first = _graph_layer(xp, weights, 1, channels)
+    joints = first + _graph_layer(xp, weights, 2, first)
     frames = _dense(weights, "frame", joints.reshape(*joints.shape[:2], -1))
     pairs = frames.reshape(len(frames), -1, 2 * frames.shape[-1])
     moments = _dense(weights, "time", xp.concatenate([pairs[:, :-1], pairs[:, 1:]], axis=-1))
@@ -94,9 +92,8 @@ def squares(embedded: Any) -> Any:
 
 def closeness(a: Any, b: Any, squares_of_b: Any = None) -> Any:
     """`(len(a), len(b))`, -1 to 1: the mean of the cosine and of one less the relative squared Euclidean distance."""
-    products, own, other = a @ b.T, squares(a)[:, None], squares(b) if squares_of_b is None else squares_of_b
-    squared_distance = own + other - 2 * products
-    return (products * (own * other) ** -0.5 + 1 - squared_distance / (own + other)) / 2
+    own, other = squares(a)[:, None], squares(b) if squares_of_b is None else squares_of_b
+    return (a @ b.T) * ((4 * own) ** -0.5 * other**-0.5 + 1 / (own + other))
 
 
 def flops(weights: Mapping[str, Array], frames: int) -> int:
