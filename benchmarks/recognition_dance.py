@@ -15,7 +15,7 @@ from eightcount.core.scoring import score
 from eightcount.models import following
 from eightcount.models.clips import Clip
 from eightcount.models.confusion import drawn
-from eightcount.models.datasets import read_ui_prmd
+from eightcount.models.published import read_ui_prmd
 from eightcount.models.evaluation import Evaluation
 from eightcount.models.model import Model
 

@@ -6,7 +6,8 @@ import time
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from itertools import compress, count
+from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from ..models.model import Model, Verdict
 from ..models.recogniser import Run
 from ..models.segmenting import segments
 from .inputs import read
-from .output import complain, note, show
+from .output import complain, note, plain, progress, show
 
 
 def train(args: Namespace) -> None:
@@ -41,8 +42,7 @@ def train(args: Namespace) -> None:
 
 
 def recognize(args: Namespace) -> int:
-    known = _known(args)
-    model = known if isinstance(known, Model) or args.segment else Model.demonstrated(known)
+    model = _known(args) if args.segment else _model(args)
     entries: list[dict[str, Any]] = []
     for path in args.motions:
         try:
@@ -54,7 +54,7 @@ def recognize(args: Namespace) -> int:
             entries.append({"motion": str(path), "error": str(error), "label": None, "confidence": 0.0})
             continue
         if not args.json:
-            show(_described(entries[-1]))
+            _show(_described(entries[-1]))
     failures = sum("error" in entry for entry in entries)
     if args.json and failures < len(entries):
         show(json.dumps(entries))
@@ -67,13 +67,12 @@ def evaluate(args: Namespace) -> None:
     if args.model and args.arch:
         raise EightcountError("give either a --model to test, or an --arch to cross-validate")
     if args.model:
-        known, clips = _known(args), _clips(args)
-        model = known if isinstance(known, Model) else Model.demonstrated(known)
+        model, clips = _model(args), _clips(args)
         result, method = Evaluation.of(model, clips, model.recognise(clips)), f"tested on {args.folder}"
     else:
         model, result, method = _cross_validated(args)
     summary = {"architecture": model.architecture, "method": method} | result.to_json()
-    show(json.dumps(summary) if args.json else _tabulated(summary))
+    _show([json.dumps(summary)] if args.json else _tabulated(summary))
     if args.output:
         with replacing(args.output) as draft:
             draft.write_text(drawn(result, f"{model.architecture}: {summary['accuracy']:.1%} right"), "utf-8")
@@ -98,7 +97,7 @@ def _cross_validated(args: Namespace) -> tuple[Model, Evaluation, str]:
 
 def _run(args: Namespace) -> Run:
     if args.arch is not None:
-        architectures.canonical(args.arch)
+        architectures.architecture(args.arch)
     if (args.steps is not None and args.steps < 1) or not 0 <= args.seed < 2**32:
         raise EightcountError("the steps must be 1 or more, and the seed from 0 to 4294967295")
     return Run(args.seed, args.steps, args.device, report=_progress())
@@ -124,21 +123,12 @@ def _progress() -> Callable[[int, int, float], None]:
 
 
 def _clips(args: Namespace) -> list[Clip]:
-    counted = count(1)
+    people = None if args.people is None else [name.strip() for name in args.people.split(",")]
+    return datasets.read_clips(args.folder, partial(_motion, args), people, partial(progress, title="Reading"))
 
-    def motion_of(path: Path) -> Motion:
-        if (number := next(counted)) % 250 == 0:
-            note(f"Reading take {number}")
-        return read(path, args).motion
 
-    clips = datasets.read_clips(args.folder, motion_of)
-    if args.people is None:
-        return clips
-    wanted, present = {name.strip() for name in args.people.split(",")}, {clip.person for clip in clips} - {""}
-    if missing := wanted - present:
-        hint = f"the people are {', '.join(sorted(present))}" if present else "name them by folder: MOVE/PERSON/take"
-        raise EightcountError(f"{args.folder}: there are no takes by {min(missing)!r}; {hint}")
-    return [clip for clip in clips if clip.person in wanted]
+def _motion(args: Namespace, path: Path) -> Motion:
+    return read(path, args).motion
 
 
 def _known(args: Namespace) -> Model | Routine:
@@ -146,14 +136,21 @@ def _known(args: Namespace) -> Model | Routine:
         from ..sample_scenes import first_steps
 
         return first_steps.routine()
-    return read(args.model, args) if args.model.suffix.lower() in formats.SUFFIXES else Model.load(args.model)
+    return read(args.model, args).bare() if args.model.suffix.lower() in formats.SUFFIXES else Model.load(args.model)
+
+
+def _model(args: Namespace) -> Model:
+    if isinstance(known := _known(args), Model):
+        return known
+    with naming(args.model):
+        return Model.demonstrated(known)
 
 
 def _recognised(known: Model | Routine, path: Path, args: Namespace) -> dict[str, Any]:
     if isinstance(known, Routine):
-        found = following.recognise_moves(known, datasets.read_any(path, lambda path: read(path, args).motion))
+        found = following.recognise_moves(known, datasets.read_any(path, partial(_motion, args)))
     else:
-        clip = datasets.read_clip(path, lambda path: read(path, args).motion)
+        clip = datasets.read_clip(path, partial(_motion, args))
         if not args.segment:
             return _rounded(known.recognise([clip])[0])
         found = segments(known, clip)
@@ -164,18 +161,22 @@ def _rounded(result: Any) -> dict[str, Any]:
     return {name: round(value, 3) if isinstance(value, float) else value for name, value in asdict(result).items()}
 
 
-def _described(entry: dict[str, Any]) -> str:
+def _show(lines: list[str]) -> None:
+    show("\n".join(map(plain, lines)))
+
+
+def _described(entry: dict[str, Any]) -> list[str]:
     if "segments" in entry:
         lines = [
             "  {start:6.1f} to {end:6.1f} s  {label} ({confidence:.0%})".format(**span) for span in entry["segments"]
         ]
-        return "\n".join([f"{entry['motion']}:" + " no move" * (not lines), *lines])
+        return [f"{entry['motion']}:" + " no move" * (not lines), *lines]
     if entry["label"] is None:
-        return f"{entry['motion']}: no move that is known (the nearest is {entry['nearest']})"
-    return f"{entry['motion']}: {entry['label']} ({entry['confidence']:.0%})"
+        return [f"{entry['motion']}: no move that is known (the nearest is {entry['nearest']})"]
+    return [f"{entry['motion']}: {entry['label']} ({entry['confidence']:.0%})"]
 
 
-def _tabulated(summary: dict[str, Any]) -> str:
+def _tabulated(summary: dict[str, Any]) -> list[str]:
     def share(value: float | None) -> str:
         return "-" if value is None else f"{value:.1%}"
 
@@ -188,7 +189,7 @@ def _tabulated(summary: dict[str, Any]) -> str:
     }
     names |= {"unknown_rejected": "untaught moves rejected"} if summary["unknown_rejected"] is not None else {}
     flops = "" if summary["flops"] is None else f"{summary['flops'] / 1e6:,.1f} MFLOPs and "
-    labels, width = [*summary["labels"], "rejected"], max(map(len, summary["labels"]))
+    labels, width = [*summary["labels"], "rejected"], min(max(map(len, summary["labels"])), 40)
     lines = [
         f"{summary['architecture']}, {summary['clips']} takes, {summary['method']}",
         ", ".join(f"{words} {share(summary[key])}" for key, words in names.items()),
@@ -199,4 +200,4 @@ def _tabulated(summary: dict[str, Any]) -> str:
         wrong = ", ".join(f"{labels[i]} ({n})" for i, n in enumerate(summary["confusion"][row]) if n and i != row)
         figures = f"{own['clips']:5}  {share(own['precision']):>9}  {share(own['recall']):>6}  {share(own['f1']):>6}"
         lines.append(f"  {label:{width}}  {figures}  {wrong}".rstrip())
-    return "\n".join(lines)
+    return lines

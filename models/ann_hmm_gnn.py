@@ -15,7 +15,8 @@ from . import graph, poses
 from .clips import Clip, stacked
 from .hmm import Hmm
 from .network import Level, Network
-from .recogniser import Cost, Lesson, Run, State, part, prefixed, size_of, softmax
+from .recogniser import Cost, Lesson, Run, softmax
+from .storage import State, part, prefixed, size_of
 from .training import Learner
 from .variation import varied
 
@@ -25,9 +26,9 @@ _HMM_WEIGHT = 0.3
 
 
 class Branches(Learner):
-    def __init__(self, classes: int, layers: Sequence[int], channels: int = 9) -> None:
+    def __init__(self, classes: int, layers: Sequence[int]) -> None:
         super().__init__()
-        joints = len(poses.JOINTS)
+        joints, channels = len(poses.JOINTS), 9
         self.level = Level(joints * channels)
         self.perceptron = nn.Sequential()
         for inputs, outputs in pairwise((WINDOW * joints * channels, *layers)):
@@ -60,6 +61,13 @@ class Branches(Learner):
 
 class AnnHmmGnn(Network):
     OPTIONS: ClassVar = {"layers": (256, 128, 64), "states": 5}
+    SHAPES: ClassVar = {
+        **dict.fromkeys(("hmm.means", "hmm.variances"), ("moves", "states", "observed")),
+        "hmm.moves": ("moves", "states", "states"),
+        "axes": ("features", "observed"),
+        "least": (),
+    }
+    LIMITS: ClassVar = {**Network.LIMITS, "states": 32, "observed": _OBSERVED}
     FRAMES: ClassVar = 50
 
     @classmethod

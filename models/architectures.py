@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ..core.errors import EightcountError
+from ..core.errors import EightcountError, missing_extra
 
 if TYPE_CHECKING:
     from .recogniser import Recogniser
@@ -21,7 +21,7 @@ ARCHITECTURES = {
     "lstm": "cnn_lstm.Lstm",
     "svm": "classical.Svm",
     "forest": "classical.Forest",
-    "dtw": "classical.NearestDtw",
+    "dtw": "nearest.NearestDtw",
 }
 DEFAULT, DEFAULT_FOR_MANY = "kernel", "ghost-gcn"
 MANY_CLIPS = 2000
@@ -34,7 +34,7 @@ def canonical(name: str) -> str:
     exact = [known for known in ARCHITECTURES if word == known.replace("-", "")]
     found = exact or [known for known in ARCHITECTURES if word in known.split("-")]
     if len(found) != 1:
-        raise EightcountError(f"the architecture {name!r} is not one of {', '.join(ARCHITECTURES)}")
+        raise EightcountError(f"the architecture {name[:40]!r} is not one of {', '.join(ARCHITECTURES)}")
     return found[0]
 
 
@@ -42,12 +42,5 @@ def architecture(name: str) -> "type[Recogniser]":
     module, kind = ARCHITECTURES[canonical(name)].split(".")
     try:
         return getattr(import_module(f".{module}", __package__), kind)
-    except ModuleNotFoundError as error:
-        raise missing_extra(error) from error
-
-
-def missing_extra(error: ModuleNotFoundError) -> EightcountError:
-    return EightcountError(
-        f"this needs the models extra ({error}): in the project's folder run "
-        '"python run.py setup", or "pip install \'.[models]\'"'
-    )
+    except ImportError as error:
+        raise missing_extra(f"{canonical(name)} needs the models extra", "models", error) from error

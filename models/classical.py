@@ -1,8 +1,8 @@
-"""The methods to compare with: an SVM, a random forest, and the nearest neighbour by dynamic time warping."""
+"""scikit-learn's methods, to compare with: an SVM and a random forest."""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
@@ -10,13 +10,17 @@ from sklearn.svm import SVC
 
 from ..core.vec import Array
 from . import descriptors as describe
-from . import kernel, poses
+from . import kernel
 from .clips import Clip, stacked
-from .recogniser import Cost, Lesson, Recogniser, Run, State, softmax
+from .recogniser import Cost, Lesson, Recogniser, Run, softmax
+from .storage import State
 
 
 class _Refitted(Recogniser):
     """scikit-learn stores a model only as a pickle. So the clips' features are stored, and it is fitted on loading."""
+
+    SHAPES: ClassVar = {"features": ("examples", describe.OUTLINE), "targets": ("examples",), "seed": ()}
+    LIMITS: ClassVar = kernel.LIMITS | {"moves": 128}
 
     def __init__(self, state: State, classes: int, options: Mapping[str, Any]) -> None:
         super().__init__(state, classes, options)
@@ -27,7 +31,6 @@ class _Refitted(Recogniser):
 
     @classmethod
     def learn(cls, lesson: Lesson, run: Run) -> State:
-        kernel.check_size(lesson)
         points, targets = lesson.both_sides()
         return {"features": describe.outline(points), "targets": targets, "seed": np.array(run.seed)}
 
@@ -54,23 +57,3 @@ class Forest(_Refitted):
 
     def cost(self, clip: Clip) -> Cost:
         return Cost(sum(tree.tree_.node_count for tree in self.fitted.estimators_), None)
-
-
-def _limbs(points: Array) -> Array:
-    directions = describe.directions(describe.reframed(points, 32)).reshape(len(points), 32, -1, 3)
-    return directions[:, :, np.r_[poses.NECK, poses.ARMS, poses.LEGS] - 1].reshape(len(points), 32, -1)
-
-
-class NearestDtw(Recogniser):
-    @classmethod
-    def learn(cls, lesson: Lesson, run: Run) -> State:
-        points, targets = lesson.both_sides()
-        return {"limbs": _limbs(points), "targets": targets}
-
-    def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
-        distances = describe.distances(_limbs(stacked(clips)), self.state["limbs"]) + 1e-6
-        nearest = np.stack([distances[:, self.state["targets"] == label].min(1) for label in range(self.classes)], 1)
-        return softmax(-10 * np.log(nearest)), np.ones(len(clips), bool)
-
-    def cost(self, clip: Clip) -> Cost:
-        return Cost(self.state["limbs"].size, kernel.flops([self.state["limbs"]]))

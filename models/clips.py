@@ -1,6 +1,6 @@
 """A clip: one move, danced once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -24,16 +24,28 @@ class Clip:
     """Who danced it; empty if that is not known."""
     sensor: Array | None = None
     """`(samples, channels)` from a worn sensor, spread evenly over the same time."""
+    channels: tuple[str, ...] = ()
+    """Their names, if they have any."""
 
     @classmethod
-    def of(cls, motion: Motion, label: str = "", person: str = "", sensor: Array | None = None) -> Self:
+    def of(cls, motion: Motion, label: str = "", person: str = "") -> Self:
         if not poses.seen(motion)[:, np.r_[poses.ARMS, poses.LEGS]].any():
             raise EightcountError("no arm or leg is ever seen, so there is nothing to recognise")
-        return cls(even(motion), label, person, sensor)
+        return cls(even(motion), label, person)
 
     @property
     def seconds(self) -> float:
         return (len(self.points) - 1) / RATE
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A take in a folder, not yet read."""
+
+    label: str
+    person: str
+    read: Callable[[], Clip | None]
+    """None where a data set lists a take that it does not have."""
 
 
 def even(motion: Motion) -> Array:
@@ -44,4 +56,8 @@ def even(motion: Motion) -> Array:
 
 def stacked(clips: Sequence[Clip], frames: int = FRAMES) -> Array:
     """`(clips, frames, JOINTS, 3)`: each stretched to one length, and facing the front."""
-    return poses.faced(np.stack([poses.stretched(clip.points, frames) for clip in clips]))
+    out, lengths = np.empty((len(clips), frames, len(poses.JOINTS), 3), np.float32), [len(c.points) for c in clips]
+    for length in set(lengths):
+        alike = np.flatnonzero(np.equal(lengths, length))
+        out[alike] = poses.stretched(np.stack([clips[i].points for i in alike], 1), frames).swapaxes(0, 1)
+    return poses.faced(out)

@@ -6,6 +6,8 @@ from ..core import series
 from ..core.vec import Array, length, unit
 from . import poses
 
+OUTLINE = 3555
+"""The features that `outline` gives."""
 _PAIRS = np.triu_indices(len(poses.JOINTS), 1)
 _BLOCK = 40_000
 _MOST_COMPARED = 1500

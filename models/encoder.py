@@ -13,13 +13,27 @@ import numpy as np
 
 from ..core.vec import Array
 from . import graph, poses
-from .storage import read_arrays
+from .storage import Shapes, State, read_arrays
 
 SHIPPED = Path(__file__).with_name("weights") / "encoder.safetensors"
 _RADII, _SPANS = (2, 4), 4
 _ACTIVE = 0.4
 """The mean of a rectified unit. Left in, it makes every clip look alike to the next layer, and learning is slow."""
 _SUBSETS = 3 + len(_RADII) + 1
+_JOINTS, _CHANNELS, _WIDTH, FEATURES = len(poses.JOINTS), 9, 24, 128
+_LAYERS = {
+    "graph1": (_SUBSETS * _CHANNELS, _WIDTH),
+    "attend1": (_CHANNELS, 2),
+    "graph2": (_SUBSETS * _WIDTH, _WIDTH),
+    "attend2": (_WIDTH, 2),
+    "frame": (_JOINTS * _WIDTH, FEATURES),
+    "time": (4 * FEATURES, FEATURES),
+    "mix": (_SPANS * FEATURES, 2 * FEATURES),
+    "out": (2 * FEATURES, FEATURES),
+}
+# A bias for each joint tells a shared layer which joint it is at.
+_BIASES: dict[str, tuple[int, ...]] = {f"{name}_bias": (_JOINTS, _WIDTH) for name in ("graph1", "graph2")}
+_BIASES |= {f"{name}_bias": _LAYERS[name][1:] for name in ("frame", "time", "mix")}
 
 
 def constants(frames: int) -> dict[str, Array]:
@@ -34,22 +48,13 @@ def constants(frames: int) -> dict[str, Array]:
     return {name: value.astype(np.float32) for name, value in values.items()}
 
 
-def initial(random: np.random.Generator, channels: int, width: int = 24, hidden: int = 128) -> dict[str, Array]:
-    joints = len(poses.JOINTS)
-    shapes = {
-        "graph1": (_SUBSETS * channels, width),
-        "attend1": (channels, 2),
-        "graph2": (_SUBSETS * width, width),
-        "attend2": (width, 2),
-        "frame": (joints * width, hidden),
-        "time": (4 * hidden, hidden),
-        "mix": (_SPANS * hidden, 2 * hidden),
-        "out": (2 * hidden, hidden),
-    }
-    weights = {name: random.normal(0, rows**-0.5, (rows, columns)) for name, (rows, columns) in shapes.items()}
-    # A bias for each joint tells a shared layer which joint it is at.
-    weights |= {f"{name}_bias": np.zeros((joints, width)) for name in ("graph1", "graph2")}
-    weights |= {f"{name}_bias": np.zeros(shapes[name][1]) for name in ("frame", "time", "mix")}
+def shapes(frames: int) -> Shapes:
+    return _LAYERS | _BIASES | {name: value.shape for name, value in constants(frames).items()}
+
+
+def initial(random: np.random.Generator) -> State:
+    weights = {name: random.normal(0, rows**-0.5, (rows, columns)) for name, (rows, columns) in _LAYERS.items()}
+    weights |= {name: np.zeros(shape) for name, shape in _BIASES.items()}
     return {name: value.astype(np.float32) for name, value in weights.items()}
 
 

@@ -7,9 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..core.vec import Array
+from . import kernel
 from .architectures import architecture
 from .clips import Clip
-from .recogniser import Cost, Lesson, Recogniser, Run, State, part, prefixed
+from .recogniser import Cost, Lesson, Recogniser, Run
+from .storage import State, part, prefixed
 
 
 def voted(chances: Sequence[Array], familiar: Sequence[Array], votes: list[float]) -> tuple[Array, Array]:
@@ -18,22 +20,21 @@ def voted(chances: Sequence[Array], familiar: Sequence[Array], votes: list[float
 
 class Ensemble(Recogniser):
     OPTIONS: ClassVar = {"votes": {"kernel": 0.5, "ghost-gcn": 0.25, "gcn-siamese": 0.25}}
+    LIMITS: ClassVar = kernel.LIMITS
 
     def __init__(self, state: State, classes: int, options: Mapping[str, Any]) -> None:
         super().__init__(state, classes, options)
-        kinds = {name: architecture(name) for name in options["votes"]}
-        self._members = [kind(part(name, state), classes, kind.OPTIONS) for name, kind in kinds.items()]
+        kinds = {name: architecture(name) for name in self.options["votes"]}
+        self._members = [kind(part(name, state), classes, {}) for name, kind in kinds.items()]
 
     @classmethod
     def learn(cls, lesson: Lesson, run: Run) -> State:
         state: State = {}
-        saved = {
-            name: run.checkpoint and run.checkpoint.with_suffix(f".{name}.partial") for name in run.options["votes"]
-        }
-        for name, checkpoint in saved.items():
-            kind = architecture(name)
+        kinds = {name: architecture(name) for name in run.options["votes"]}
+        saved = [run.checkpoint and run.checkpoint.with_suffix(f".{name}.partial") for name in kinds]
+        for (name, kind), checkpoint in zip(kinds.items(), saved):
             state |= prefixed(name, kind.learn(lesson, replace(run, checkpoint=checkpoint, options=kind.OPTIONS)))
-        for checkpoint in filter(None, saved.values()):
+        for checkpoint in filter(None, saved):
             checkpoint.unlink(missing_ok=True)
         return state
 

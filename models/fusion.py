@@ -1,5 +1,6 @@
 """A skeleton's features and a worn sensor's, set side by side and reduced by principal components."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -10,18 +11,30 @@ from ..core.vec import Array
 from . import descriptors as describe
 from . import kernel, poses
 from .clips import Clip, stacked
-from .recogniser import Cost, Lesson, Recogniser, Run, State, size_of
+from .recogniser import Cost, Lesson, Recogniser, Run
+from .sensors import MOST_CHANNELS
+from .storage import State, size_of
 
 _SENSOR_SHARES = (0.25,) * 4
 
 
-def _signals(clips: Sequence[Clip], channels: int | None = None) -> Array:
-    signals = [clip.sensor for clip in clips if clip.sensor is not None]
-    if len(signals) < len(clips):
-        raise EightcountError("fusion needs a worn sensor's table, NAME.sensor.csv, beside every motion")
-    if len(counts := {signal.shape[1] for signal in signals} | {channels or signals[0].shape[1]}) > 1:
-        raise EightcountError(f"the sensors' tables differ in their number of channels: {sorted(counts)}")
-    return np.stack([poses.stretched(signal, kernel.FRAMES) for signal in signals]).astype(np.float32)
+def _codes(clip: Clip) -> list[int]:
+    """The names of its channels as numbers, which can be stored."""
+    return [zlib.crc32(name.encode(errors="replace")) for name in clip.channels]
+
+
+def _signals(clips: Sequence[Clip], codes: list[int]) -> Array:
+    """`(clips, frames, channels)`. Columns of the same names in another order are put in this one."""
+    signals = []
+    for clip in clips:
+        if clip.sensor is None:
+            raise EightcountError("fusion needs a worn sensor's table, NAME.sensor.csv, beside every motion")
+        if (count := clip.sensor.shape[1]) != len(codes):
+            raise EightcountError(f"the sensors' tables differ in their number of channels: {count} and {len(codes)}")
+        own = _codes(clip)
+        order = list(map(own.index, codes)) if sorted(own) == sorted(set(codes)) == sorted(codes) else slice(None)
+        signals.append(poses.stretched(clip.sensor[:, order], kernel.FRAMES))
+    return np.array(signals, np.float32)
 
 
 def _sensor_views(signals: Array) -> list[Array]:
@@ -31,7 +44,8 @@ def _sensor_views(signals: Array) -> list[Array]:
 
 
 def _described(points: Array, signals: Array, state: State) -> list[list[Array]]:
-    return [kernel.views(points), _sensor_views((signals - state["mean"]) / state["spread"])]
+    standard = (signals - state["mean"]) / np.maximum(state["spread"], 1e-6)
+    return [kernel.views(points), _sensor_views(standard.clip(-1e4, 1e4))]
 
 
 def _likenesses(new: list[list[Array]], known: list[list[Array]], state: State) -> list[Array]:
@@ -41,6 +55,16 @@ def _likenesses(new: list[list[Array]], known: list[list[Array]], state: State) 
 
 class Fusion(Recogniser):
     OPTIONS: ClassVar = {"sensor_share": 0.4, "explained": 0.99}
+    SHAPES: ClassVar = {
+        "points": ("takes", kernel.FRAMES, len(poses.JOINTS), 3),
+        "signals": ("takes", kernel.FRAMES, "channels"),
+        **dict.fromkeys(("mean", "spread"), ("channels",)),
+        "skeleton_scales": (len(kernel.SHARES),),
+        "sensor_scales": (len(_SENSOR_SHARES),),
+        "weights": ("examples", "moves"),
+        "offset": ("moves",),
+    }
+    LIMITS: ClassVar = kernel.LIMITS | {"channels": MOST_CHANNELS}
 
     def __init__(self, state: State, classes: int, options: Mapping[str, Any]) -> None:
         super().__init__(state, classes, options)
@@ -48,9 +72,11 @@ class Fusion(Recogniser):
 
     @classmethod
     def learn(cls, lesson: Lesson, run: Run) -> State:
-        kernel.check_size(lesson)
-        points, signals = describe.reframed(lesson.points, kernel.FRAMES), _signals(lesson.clips)
+        first = lesson.clips[0]
+        codes = _codes(first) or [0] * (0 if first.sensor is None else first.sensor.shape[1])
+        points, signals = describe.reframed(lesson.points, kernel.FRAMES), _signals(lesson.clips, codes)
         state = {
+            "names": np.array(codes, np.int64),
             "points": points,
             "signals": signals,
             "mean": signals.mean((0, 1)),
@@ -71,7 +97,7 @@ class Fusion(Recogniser):
 
     def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
         points, state = describe.reframed(stacked(clips), kernel.FRAMES), self.state
-        new = _described(points, _signals(clips, len(state["mean"])), state)
+        new = _described(points, _signals(clips, state.get("names", 0 * state["mean"]).tolist()), state)
         return kernel.verdicts(np.hstack(_likenesses(new, self._known, state)) @ state["weights"] + state["offset"])
 
     def cost(self, clip: Clip) -> Cost:

@@ -1,7 +1,7 @@
 """ST-GCN, and the Ghost GCN that is built on it. Activations are `(batch, channels, joints, frames)`.
 
 The channels are last in memory, which on a CPU is much the faster.
-."""
+"""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -9,15 +9,17 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor, nn
 
+from ..core.errors import EightcountError
 from ..core.vec import Array
 from . import graph, poses
-from .network import Level, Network
+from .network import Level, Network, random_weights
 from .training import Learner
 
 PAPER = {"width": 64, "depths": (4, 3, 3), "span": 5, "ghost": True, "attention": True}
 """The Ghost GCN at the paper's depth and width."""
 _PLAIN = {"span": 9, "ghost": False, "attention": False}
 FULL_ST_GCN = PAPER | _PLAIN
+_DEEPEST = 100
 
 
 def _convolution(inputs: int, outputs: int, span: int = 1, stride: int = 1) -> nn.Module:
@@ -31,7 +33,7 @@ class Ghost(nn.Module):
         super().__init__()
         half = outputs // 2
         self.intrinsic = _convolution(inputs, half, span, stride)
-        self.taps = nn.Parameter(torch.randn(3, half) / 3**0.5)
+        self.taps = random_weights(3**-0.5, 3, half)
 
     def forward(self, x: Tensor) -> Tensor:
         x = self.intrinsic(x)
@@ -112,6 +114,8 @@ class GhostGcn(Network):
 
     @classmethod
     def build(cls, classes: int, options: Mapping[str, Any]) -> Learner:
+        if sum(options["depths"]) > _DEEPEST:
+            raise EightcountError(f"the limit of this architecture is {_DEEPEST} layers")
         return Backbone(classes, 9 if options["bones"] else 6, poses.PARENTS, options)
 
 

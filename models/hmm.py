@@ -49,8 +49,9 @@ class Hmm:
 
     def _forward(self, sequences: Array) -> tuple[Array, Array, Array]:
         """Each step's belief so far, its emissions on the same scale, and the logarithm of its chance."""
-        means, variances = self.means[..., None, None, :, :], self.variances[..., None, None, :, :]
-        logs = -0.5 * ((sequences[:, :, None] - means) ** 2 / variances + np.log(2 * np.pi * variances)).sum(-1)
+        means, variances = (values[..., None, :, :].swapaxes(-1, -2) for values in (self.means, self.variances))
+        offsets = (means**2 / variances + np.log(2 * np.pi * variances)).sum(-2, keepdims=True)
+        logs = sequences @ (means / variances) - 0.5 * (sequences**2 @ (1 / variances) + offsets)
         chances = logs.max(-1)
         # The floor keeps a state that cannot be reached yet from taking all the chance away.
         emitted = np.exp(np.maximum(logs - chances[..., None], -30), dtype=float)

@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ..core import series
-from ..core.errors import EightcountError
 from ..core.vec import Array, length
 from . import descriptors as describe
+from . import poses
 from .clips import Clip, stacked
-from .recogniser import Cost, Lesson, Recogniser, Run, State, size_of, softmax
+from .recogniser import Cost, Lesson, Recogniser, Run, softmax
+from .storage import State, size_of
 
-MOST_CLIPS = 5000
+LIMITS = {"moves": 1000, "takes": 5000, "examples": 10_000}
+"""An example is a take, or its mirror image."""
 FRAMES, _WARPED_FRAMES = 32, 20
 SHARES = (0.2, 0.2, 0.2, 0.1, 0.1, 0.2)
 """Of each view."""
@@ -73,19 +75,20 @@ def flops(known: list[Array]) -> int:
     return round(2 * sum(view.size * (1 if view.ndim == 2 else 5 * view.shape[1] / 9) for view in known))
 
 
-def check_size(lesson: Lesson) -> None:
-    if len(lesson.clips) > MOST_CLIPS:
-        raise EightcountError(f"this architecture takes up to {MOST_CLIPS} clips; use a network, such as ghost-gcn")
-
-
 class KernelRidge(Recogniser):
+    SHAPES: ClassVar = {
+        "points": ("examples", FRAMES, len(poses.JOINTS), 3),
+        "scales": (len(SHARES),),
+        "weights": ("examples", "moves"),
+    }
+    LIMITS: ClassVar = LIMITS
+
     def __init__(self, state: State, classes: int, options: Mapping[str, Any]) -> None:
         super().__init__(state, classes, options)
         self._known = views(state["points"])
 
     @classmethod
     def learn(cls, lesson: Lesson, run: Run) -> State:
-        check_size(lesson)
         points, targets = lesson.both_sides()
         known = views(points := describe.reframed(points, FRAMES))
         kernel = likeness(known, known, SHARES, scales := scales_of(known))

@@ -8,14 +8,15 @@ from typing import Self
 import numpy as np
 
 from ..core.errors import EightcountError, naming
+from ..core.formats.routine_file import number, words
 from ..core.routine import Routine
 from ..core.vec import Array
 from . import architectures, novelty, poses
 from .clips import RATE, Clip, stacked
-from .recogniser import Lesson, Recogniser, Run, State, part, prefixed
-from .storage import read_arrays, write_arrays
+from .recogniser import Lesson, Recogniser, Run
+from .storage import State, part, prefixed, read_arrays, sizes_in, write_arrays
 
-_BATCH = 256
+_BATCH = 64
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,10 @@ class Model:
         usual = architectures.DEFAULT if len(clips) <= architectures.MANY_CLIPS else architectures.DEFAULT_FOR_MANY
         name = architectures.canonical(name or usual)
         kind, lesson = architectures.architecture(name), Lesson(clips, tuple(sorted({clip.label for clip in clips})))
-        if len(lesson.labels) < kind.FEWEST_LABELS:
+        if len(lesson.labels) < kind.FEWEST_MOVES:
             raise EightcountError("takes of at least two moves are needed, each move in a subfolder of its own")
-        if unknown := run.options.keys() - kind.OPTIONS.keys():
-            raise EightcountError(f"{name} has no option {min(unknown)!r}")
-        options = {**kind.OPTIONS, **run.options}
+        kind.check_sizes({"moves": len(lesson.labels), "takes": len(clips)})
+        options = kind.checked(run.options)
         recogniser = kind(kind.learn(lesson, replace(run, options=options)), len(lesson.labels), options)
         seconds = np.quantile([clip.seconds for clip in clips], (0.15, 0.5, 0.85))
         return cls(name, lesson.labels, recogniser, tuple(seconds.tolist()), novelty.learn(lesson))
@@ -65,13 +65,14 @@ class Model:
 
     def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
         """As `Recogniser.judge`, for any number of clips."""
-        chances, known = [], []
-        for start in range(0, len(clips), _BATCH):
-            some = clips[start : start + _BATCH]
-            likely, familiar = self.recogniser.judge(some)
-            chances.append(likely)
-            known.append(familiar & novelty.familiar(stacked(some), self.gate))
-        return np.concatenate(chances), np.concatenate(known)
+        chances, known = np.empty((len(clips), len(self.labels))), np.empty(len(clips), bool)
+        with np.errstate(all="ignore"):
+            for some in (slice(start, start + _BATCH) for start in range(0, len(clips), _BATCH)):
+                chances[some], known[some] = self.recogniser.judge(clips[some])
+                known[some] &= novelty.familiar(stacked(clips[some]), self.gate)
+        if not (chances >= 0).all():
+            raise EightcountError("the model is damaged")
+        return chances, known
 
     def recognise(self, clips: Sequence[Clip]) -> list[Verdict]:
         chances, known = self.judge(clips)
@@ -88,16 +89,17 @@ class Model:
     @classmethod
     def load(cls, path: Path) -> Self:
         state, details = read_arrays(path, "model")
-        with naming(path):
+        with naming(path), np.errstate(all="ignore"):
             try:
-                name, labels = details["architecture"], tuple(map(str, details["labels"]))
-                recogniser = architectures.architecture(name)(
-                    part("recogniser", state), len(labels), details["options"]
-                )
-                model = cls(name, labels, recogniser, tuple(map(float, details["seconds"])), part("gate", state))
-                # Arrays that do not fit each other show here, and not half way through someone's takes.
+                name, labels = architectures.canonical(details["architecture"]), tuple(map(words, details["labels"]))
+                short, usual, long = sorted(number(seconds, 0) for seconds in details["seconds"])
+                sizes_in(gate := part("gate", state), novelty.SHAPES)
+                kind = architectures.architecture(name)
+                recogniser = kind(part("recogniser", state), len(labels), details["options"])
+                model = cls(name, labels, recogniser, (short, usual, long), gate)
+                # Whatever else does not fit shows here, and not half way through someone's takes.
                 sensor = np.zeros((2, len(state.get("recogniser.mean", ()))))
                 model.recognise([Clip(poses.points_of(poses.STANDING)[None], sensor=sensor)])
                 return model
-            except (LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
+            except (LookupError, TypeError, ValueError, AttributeError, RuntimeError, ArithmeticError) as error:
                 raise EightcountError("the model is damaged") from error

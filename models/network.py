@@ -13,11 +13,18 @@ from torch.utils.flop_counter import FlopCounterMode
 from ..core.vec import Array
 from . import poses
 from .clips import Clip, stacked
-from .recogniser import Cost, Lesson, Recogniser, Run, State, part, prefixed, softmax
-from .training import Course, Learner, arrays_of, load, train
+from .recogniser import Cost, Lesson, Recogniser, Run, softmax
+from .storage import State, part, prefixed, sizes_in
+from .training import Course, Learner, arrays_of, load, shapes_of, train
 from .variation import at_frames, varied
 
 _BATCH, _PASSES, _FEWEST_STEPS = 32, 45, 400
+
+
+def random_weights(deviation: float, *shape: int) -> nn.Parameter:
+    # To draw them on the meta device, PyTorch would spend two seconds importing its compiler.
+    weights = torch.empty(shape)
+    return nn.Parameter(weights if weights.is_meta else deviation * weights.normal_())
 
 
 class Level(nn.Module):
@@ -44,7 +51,10 @@ class Network(Recogniser):
 
     def __init__(self, state: State, classes: int, options: Mapping[str, Any]) -> None:
         super().__init__(state, classes, options)
-        self.net = self.build(classes, options).eval()
+        # On this device nothing is allocated, so options cannot ask for more memory than their weights fill.
+        with torch.device("meta"):
+            sizes_in(part("net", state), shapes_of(self.build(classes, self.options)))
+        self.net = self.build(classes, self.options).eval()
         load(self.net, part("net", state))
 
     @classmethod
@@ -63,12 +73,8 @@ class Network(Recogniser):
     @classmethod
     def learn(cls, lesson: Lesson, run: Run) -> State:
         torch.manual_seed(run.seed)
-        net, points, targets, sideless = (
-            cls.build(len(lesson.labels), run.options),
-            lesson.points,
-            lesson.targets,
-            lesson.sideless,
-        )
+        net = cls.build(len(lesson.labels), run.options)
+        points, targets, sideless = lesson.points, lesson.targets, lesson.sideless
         order, counts = np.argsort(targets, kind="stable"), np.bincount(targets)
 
         def batch(random: np.random.Generator) -> tuple[Array, Array]:

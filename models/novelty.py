@@ -6,8 +6,10 @@ from ..core import series
 from ..core.vec import Array
 from . import descriptors as describe
 from . import poses
-from .recogniser import Lesson, State
+from .recogniser import Lesson
+from .storage import State
 
+SHAPES = {"examples": ("examples", 720), "reaches": ("examples",), "stillest": ()}
 _EXAMPLES = 30
 _MARGIN = 2.0
 """Beyond a move's own spread. People who were not in the lesson come within two thirds of it."""

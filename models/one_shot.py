@@ -7,18 +7,26 @@ from typing import ClassVar
 
 import numpy as np
 
+from ..core.formats.routine_file import MOST_MOVES
 from ..core.vec import Array
 from . import encoder, windows
 from .clips import Clip
-from .recogniser import Cost, Lesson, Recogniser, Run, State, part, prefixed, size_of, softmax
-from .repertoire import ALIKE, DOUBT, Repertoire, best_of_each, on_side
+from .recogniser import Cost, Lesson, Recogniser, Run, softmax
+from .repertoire import ALIKE, DOUBT, SPEEDS, Repertoire, best_of_each, on_side
+from .storage import State, part, prefixed, size_of
 
 
 class OneShot(Recogniser):
     """The encoder is stored with the demonstrations, which mean nothing to any other."""
 
     OPTIONS: ClassVar = {"encoder": ""}
-    FEWEST_LABELS: ClassVar = 1
+    SHAPES: ClassVar = {
+        **prefixed("encoder", encoder.shapes(windows.FRAMES)),
+        "embedded": (len(SPEEDS), 2, "places", encoder.FEATURES),
+        "targets": ("places",),
+    }
+    LIMITS: ClassVar = {"moves": MOST_MOVES}
+    FEWEST_MOVES: ClassVar = 1
 
     @classmethod
     def learn(cls, lesson: Lesson, run: Run) -> State:
@@ -33,8 +41,8 @@ class OneShot(Recogniser):
 
     def _scores(self, clip: Clip) -> Array:
         """`(2, classes)`: the mean evidence for each move and its mirror image, leaving out any standing about."""
-        points = windows.prepared(clip.points)
-        learner, needed = windows.embedded_along(points, part("encoder", self.state), False), windows.needed_along(points)
+        points, weights = windows.prepared(clip.points), part("encoder", self.state)
+        learner, needed = windows.embedded_along(points, weights, False), windows.needed_along(points)
         totals, in_moves, moving = np.zeros((2, self.classes)), np.zeros((2, self.classes)), 0
         for some, places, evidence in self._repertoire.evidence(learner):
             labels, best = best_of_each(evidence, self.state["targets"][places])

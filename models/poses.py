@@ -20,6 +20,8 @@ PARENTS = np.r_[PELVIS, PELVIS, NECK, NECK, NECK, SHOULDERS, ELBOWS, PELVIS, PEL
 OPPOSITE = np.array([JOINTS.index(sk.other_side(name)) for name in JOINTS])
 _SOURCE = np.array([sk.INDEX[name] for name in JOINTS])
 _MIRROR = sk.MIRROR.astype(np.float32)
+_FURTHEST = 1e5
+"""Metres. Beyond it, a faulty file's numbers would overflow when they are squared."""
 # Row j marks the bones between the pelvis and joint j.
 _CHAINS = np.linalg.inv(np.eye(len(JOINTS)) - np.eye(len(JOINTS))[PARENTS] * (np.arange(len(JOINTS)) > 0)[:, None])
 _CHAINS = _CHAINS.round().astype(np.float32)
@@ -38,7 +40,7 @@ def points_of(bones: Array) -> Array:
 
 def _picked(positions: Array) -> Array:
     # Skeletons disagree about where a pelvis or a neck is far more than about hips and shoulders.
-    points = positions[..., _SOURCE, :].astype(np.float32)
+    points = positions[..., _SOURCE, :].clip(-_FURTHEST, _FURTHEST).astype(np.float32)
     for joint, pair in ((PELVIS, HIPS), (NECK, SHOULDERS)):
         middle = points[..., pair, :].mean(-2)
         points[..., joint, :] = np.where(np.isnan(middle), points[..., joint, :], middle)
@@ -59,7 +61,8 @@ def body(motion: Motion) -> Array:
     lengths = series.medians(length(bones[series.spread(len(bones), 200)]))
     known = np.isfinite(lengths) & (np.arange(len(JOINTS)) > HEAD) | (np.arange(len(JOINTS)) == NECK) & (lengths > 0)
     size = lengths[known].sum() / LENGTHS[known].sum() if known.any() else 1.0
-    return points_of(np.where(np.isnan(bones), STANDING, bones / np.float32(max(size, 1e-6))))
+    sized = (bones / np.float32(max(size, 1e-6))).clip(-_FURTHEST, _FURTHEST)
+    return points_of(np.where(np.isnan(bones), STANDING, sized))
 
 
 def seen(motion: Motion) -> Array:
@@ -102,6 +105,9 @@ def sampled(points: Array, places: Array) -> Array:
 
 def stretched(values: Array, frames: int) -> Array:
     """To this many frames along the first axis, averaging those that are dropped."""
+    # Blurring all of a long recording at once would take the square of its length.
+    while len(values) > 64 * frames:
+        values = (values[:-1:2] + values[1::2]) / 2
     step = len(values) / frames
     return series.sample(series.smooth(values, 0.4 * step * (step > 1)), np.linspace(0, len(values) - 1, frames))
 
@@ -124,6 +130,5 @@ def channels(points: Array, bones: bool = True) -> Array:
 
 def liveliness(points: Array) -> Array:
     """`(...)` metres: the deviation over the frames of the three joints that move most."""
-    return np.sort(np.sqrt(local(points - points[..., :1, :].mean(-3, keepdims=True)).var(-3).sum(-1)), -1)[
-        ..., -3:
-    ].mean(-1)
+    deviations = np.sqrt(local(points - points[..., :1, :].mean(-3, keepdims=True)).var(-3).sum(-1))
+    return np.sort(deviations)[..., -3:].mean(-1)

@@ -17,8 +17,8 @@ from ..core.formats import read_motion
 from ..core.motion import Motion
 from . import encoder
 from .clips import Clip
-from .datasets import read_ui_prmd
 from .inventing import Inventor
+from .published import read_ui_prmd
 from .recogniser import Run
 from .siamese import Twin
 from .storage import write_arrays
@@ -58,7 +58,7 @@ def pretrain(clips: Sequence[Clip], output: Path, run: Run, workers: int = 0) ->
     lengths, dance = np.array([len(clip.points) for clip in clips]), np.array([clip.label == "dance" for clip in clips])
     shares = np.where(dance, (1 - _EXERCISES_SHARE) / lengths[dance].sum(), _EXERCISES_SHARE / lengths[~dance].sum())
     inventor = Inventor([clip.points for clip in clips], (lengths * shares).tolist(), settings["strength"])
-    net = Twin(encoder.initial(np.random.default_rng(run.seed), 9), settings["temperature"])
+    net = Twin(encoder.initial(np.random.default_rng(run.seed)), settings["temperature"])
     fingerprint = hashlib.sha256(f"{settings} {lengths.tolist()}".encode()).hexdigest()
     batch = partial(inventor.batch, pairs=settings["pairs"])
     train(net, Course(batch, settings["steps"], 3e-3, fingerprint, workers), run)

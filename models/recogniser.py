@@ -9,13 +9,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ..core.errors import EightcountError
 from ..core.vec import Array
 from . import poses
 from .clips import Clip, stacked
 from .descriptors import sideless
+from .storage import Shapes, State, sizes_in
 
-State = dict[str, Array]
-"""All that a recogniser has learnt, as it is saved."""
+_LONGEST_OPTION, _LARGEST_OPTION = 16, 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +72,41 @@ class Cost:
 
 
 class Recogniser(ABC):
+    """It is made from its state, which may have come from a stranger's file, so sizes are checked before any work."""
+
     OPTIONS: ClassVar[Mapping[str, Any]] = {}
-    FEWEST_LABELS: ClassVar = 2
+    SHAPES: ClassVar[Shapes] = {}
+    """Of the arrays that `learn` gives. "moves" is the number of labels."""
+    LIMITS: ClassVar[Mapping[str, int]] = {"moves": 1000}
+    """The most that a word in the shapes may stand for."""
+    FEWEST_MOVES: ClassVar = 2
 
     def __init__(self, state: State, classes: int, options: Mapping[str, Any]) -> None:
-        self.state, self.classes, self.options = state, classes, options
+        self.state, self.classes, self.options = state, classes, self.checked(options)
+        self.check_sizes(sizes_in(state, self.SHAPES, moves=classes))
+        if "targets" in state and np.unique(state["targets"]).tolist() != list(range(classes)):
+            raise ValueError("the takes are not of the moves that are named")
+
+    @classmethod
+    def checked(cls, options: Mapping[str, Any]) -> dict[str, Any]:
+        """These options, and the usual value of each other."""
+        for name, value in options.items():
+            if name not in cls.OPTIONS:
+                raise EightcountError(f"the architecture has no option {name[:40]!r}")
+            if isinstance(cls.OPTIONS[name], str):
+                continue
+            parts = list(value.values()) if isinstance(value, Mapping) else value
+            parts = parts if isinstance(parts, list | tuple) else [parts]
+            small = all(isinstance(each, int | float) and 0 <= each <= _LARGEST_OPTION for each in parts)
+            if not small or not 0 < len(parts) <= _LONGEST_OPTION:
+                raise EightcountError(f"{name} takes up to {_LONGEST_OPTION} numbers from 0 to {_LARGEST_OPTION}")
+        return {**cls.OPTIONS, **options}
+
+    @classmethod
+    def check_sizes(cls, sizes: Mapping[str, int]) -> None:
+        for word, most in cls.LIMITS.items():
+            if sizes.get(word, 0) > most:
+                raise EightcountError(f"the limit of this architecture is {most:,} {word}, not {sizes[word]:,}")
 
     @classmethod
     @abstractmethod
@@ -92,15 +123,3 @@ class Recogniser(ABC):
 def softmax(scores: Array) -> Array:
     powers = np.exp(scores - scores.max(-1, keepdims=True))
     return powers / powers.sum(-1, keepdims=True)
-
-
-def prefixed(prefix: str, state: State) -> State:
-    return {f"{prefix}.{name}": value for name, value in state.items()}
-
-
-def part(prefix: str, state: State) -> State:
-    return {name.removeprefix(f"{prefix}."): value for name, value in state.items() if name.startswith(f"{prefix}.")}
-
-
-def size_of(state: State) -> int:
-    return sum(value.size for value in state.values())

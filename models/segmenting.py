@@ -1,6 +1,6 @@
 """A long recording divided into moves, by sliding a window along it and merging equal labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from .clips import RATE, Clip
 from .model import Model
 from .spans import spans
 
-_HOPS_TO_A_MOVE, _SURE, _BATCH = 8, 0.4, 256
+_HOPS_TO_A_MOVE, _SURE, _BATCH_SECONDS = 8, 0.4, 1000
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,17 @@ def segments(model: Model, clip: Clip) -> list[Segment]:
     hop = max(model.seconds[1] / _HOPS_TO_A_MOVE, 2 / RATE)
     times = np.arange(int(clip.seconds / hop) + 1) * hop
     votes, weights = np.zeros((len(times), len(model.labels))), np.zeros((len(times), 1))
-    for seconds in model.seconds:
-        pieces = (times[i : i + _BATCH] for i in range(0, len(times), _BATCH))
-        judged = [model.judge([_window(clip, time, max(seconds, hop)) for time in piece]) for piece in pieces]
+    for seconds in np.clip(model.seconds, hop, max(2 * clip.seconds, hop)).tolist():
+        # Windows far longer than the usual one are taken less often, or they would take the square of the length.
+        middles = times[:: max(int(seconds / hop / _HOPS_TO_A_MOVE / 2), 1)]
+        pieces = np.array_split(middles, min(int(len(middles) * seconds / _BATCH_SECONDS) + 1, len(middles)))
+        judged = [model.judge([_window(clip, time, seconds) for time in piece]) for piece in pieces]
         chances, known = map(np.concatenate, zip(*judged))
         # A window that straddles two moves is unsure, and so says little.
-        say, blur = chances.max(1, keepdims=True) ** 4, seconds / hop / 5
-        votes += series.smooth(chances * say * known[:, None], blur)
-        weights += series.smooth(say, blur)
+        say, places = chances.max(1, keepdims=True) ** 4, np.interp(times, middles, np.arange(len(middles)))
+        blur = seconds / (middles[1] if len(middles) > 1 else seconds) / 5
+        votes += series.sample(series.smooth(chances * say * known[:, None], blur), places)
+        weights += series.sample(series.smooth(say, blur), places)
     votes /= weights
     if model.gate["stillest"] > 0:
         # A window that is half a move and half standing looks like some gentle move.
@@ -54,4 +57,4 @@ def _window(clip: Clip, middle: float, seconds: float) -> Clip:
     if sensor is not None:
         first, last = (places[[0, -1]] / max(len(clip.points) - 1, 1)).clip(0, 1) * (len(sensor) - 1)
         sensor = sensor[round(first) : round(last) + 1]
-    return Clip(poses.sampled(clip.points, places), sensor=sensor)
+    return replace(clip, points=poses.sampled(clip.points, places), sensor=sensor)

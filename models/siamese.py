@@ -10,8 +10,9 @@ from torch import Tensor, nn
 from ..core.vec import Array
 from . import encoder, poses, windows
 from .clips import Clip, stacked
-from .network import Network
-from .recogniser import Lesson, Run, State, softmax
+from .network import Network, random_weights
+from .recogniser import Lesson, Run, softmax
+from .storage import State
 from .training import Learner
 
 _MARGIN = 1.2
@@ -48,7 +49,7 @@ class _Taught(Twin):
 
     def __init__(self, weights: Mapping[str, Array], classes: int) -> None:
         super().__init__(weights)
-        self.ideals = nn.Parameter(0.1 * torch.randn(classes, weights["out"].shape[1]))
+        self.ideals = random_weights(0.1, classes, encoder.FEATURES)
 
     def loss(self, inputs: Tensor, targets: Tensor) -> Tensor:
         embedded = self(inputs)
@@ -60,6 +61,7 @@ class GcnSiamese(Network):
     """Tuned from the shipped encoder. Of the lesson's clips, the nearest few in each move speak for that move."""
 
     OPTIONS: ClassVar = {"bones": True}
+    SHAPES: ClassVar = {"known": ("examples", encoder.FEATURES), "targets": ("examples",)}
     FRAMES: ClassVar = windows.FRAMES
     RATE: ClassVar = 2.4e-3
     ALIKE: ClassVar = 2

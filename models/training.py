@@ -14,10 +14,10 @@ import torch
 from torch import Tensor, distributed, nn
 from torch.utils.data import DataLoader, Dataset
 
-from ..core.errors import EightcountError
+from ..core.errors import EightcountError, naming
 from ..core.vec import Array
-from .recogniser import Run, State, part, prefixed
-from .storage import read_arrays, write_arrays
+from .recogniser import Run
+from .storage import Shapes, State, part, prefixed, read_arrays, write_arrays
 
 SAVE_EVERY = 10.0
 """Seconds."""
@@ -89,6 +89,10 @@ def arrays_of(module: nn.Module) -> State:
     return {name: value.cpu().numpy() for name, value in module.state_dict().items()}
 
 
+def shapes_of(module: nn.Module) -> Shapes:
+    return {name: tuple(value.shape) for name, value in module.state_dict().items()}
+
+
 def load(module: nn.Module, state: State) -> None:
     module.load_state_dict({name: torch.tensor(value) for name, value in state.items()})
 
@@ -99,7 +103,7 @@ def train(learner: Learner, course: Course, run: Run) -> None:
     rank, team = _team(device)
     optimiser = torch.optim.AdamW(learner.to(device).parameters(), course.rate, weight_decay=0.05, fused=True)
     fingerprint = f"{course.fingerprint} {course.steps} {run.seed} {team}"
-    first = _resume(run.checkpoint, fingerprint, learner, optimiser)
+    first = _resume(run.checkpoint, fingerprint, course.steps, learner, optimiser)
     objective = _Objective(learner).train()
     if team > 1:
         # It is said of 1-by-1 kernels, whose strides make no difference.
@@ -123,7 +127,8 @@ def train(learner: Learner, course: Course, run: Run) -> None:
             saved = time.monotonic()
         if rank == 0 and (step == first or (step + 1) % 10 == 0 or step + 1 == course.steps):
             run.report(step + 1, course.steps, loss.item())
-    learner.cpu().eval()
+    if not all(value.isfinite().all() for value in learner.cpu().eval().state_dict().values()):
+        raise EightcountError("the training has diverged; delete any .partial file, and try another seed")
 
 
 def _save(path: Path, fingerprint: str, step: int, learner: Learner, optimiser: torch.optim.Optimizer) -> None:
@@ -133,17 +138,32 @@ def _save(path: Path, fingerprint: str, step: int, learner: Learner, optimiser: 
     write_arrays(path, "checkpoint", arrays, {"fingerprint": fingerprint, "step": step})
 
 
-def _resume(path: Path | None, fingerprint: str, learner: Learner, optimiser: torch.optim.Optimizer) -> int:
+def _resume(path: Path | None, fingerprint: str, steps: int, learner: Learner, optimiser: torch.optim.Optimizer) -> int:
     """The number of steps already taken."""
     if path is None or not path.exists():
         return 0
-    arrays, details = read_arrays(path, "checkpoint")
-    if details.get("fingerprint") != fingerprint:
-        return 0
+    try:
+        arrays, details = read_arrays(path, "checkpoint")
+        if details.get("fingerprint") != fingerprint:
+            return 0
+        with naming(path):
+            return _restore(arrays, details.get("step"), steps, learner, optimiser)
+    except EightcountError as error:
+        raise EightcountError(f"{error} (delete it to start afresh)") from error
+
+
+def _restore(arrays: State, step: object, steps: int, learner: Learner, optimiser: torch.optim.Optimizer) -> int:
+    # The fused optimiser would write past the end of a moment that is too short.
+    shapes = prefixed("learner", shapes_of(learner))
+    for number, weight in enumerate(learner.parameters()):
+        shapes |= prefixed(str(number), {"step": (), "exp_avg": weight.shape, "exp_avg_sq": weight.shape})
+    found = {name: value.shape for name, value in arrays.items()}
+    if found != shapes or type(step) is not int or not 0 < step <= steps:
+        raise EightcountError("the checkpoint is damaged")
     load(learner, part("learner", arrays))
     groups = optimiser.state_dict()["param_groups"]
     moments = {
         n: {name: torch.tensor(value) for name, value in part(str(n), arrays).items()} for n in groups[0]["params"]
     }
     optimiser.load_state_dict({"state": moments, "param_groups": groups})
-    return details["step"]
+    return step

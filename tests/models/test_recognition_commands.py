@@ -83,7 +83,7 @@ line = ["train", {str(school)!r}, "-o", {str(tmp_path / "model")!r}]
 assert (main(line), main([*line, "--arch", "ghost"])) == (0, 1)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.returncode == 0 and "pip install '.[models]'" in done.stderr, done.stderr
+    assert done.returncode == 0 and 'pip install "eightcount[models]"' in done.stderr, done.stderr
 
 
 def test_two_processes_train_one_model(school, clips, tmp_path):
