@@ -6,18 +6,30 @@ from pathlib import Path
 
 import numpy as np
 from common import DATA, row
-from recognition_moves import REPORTED, TUNING, Cuts, excerpt, recordings, simulated, strung_together
+from recognition_moves import (
+    REPORTED,
+    TAUGHT,
+    TUNING,
+    UNTAUGHT,
+    Cuts,
+    excerpt,
+    gestures,
+    recordings,
+    simulated,
+    strung_together,
+)
 from scoring_recorded import auc
 
+from eightcount.core.formats import read_motion
 from eightcount.core.motion import Motion
 from eightcount.core.routine import Routine
 from eightcount.core.scoring import score
 from eightcount.models import following
 from eightcount.models.clips import Clip
 from eightcount.models.confusion import drawn
-from eightcount.models.published import read_ui_prmd
 from eightcount.models.evaluation import Evaluation
 from eightcount.models.model import Model
+from eightcount.models.published import read_ui_prmd
 
 SEEDS, LEARNERS = 3, 5
 Takes = list[tuple[str | None, Motion]]
@@ -37,45 +49,62 @@ def named_live(routine: Routine, takes: Takes) -> tuple[float, float]:
     return float(np.mean(right)), float(np.median(waits))
 
 
+def measured(shown: dict[str, Motion], takes: Takes) -> list[float]:
+    """Percent right, and so with no rejection, and so by DTW, and live; and the seconds until a move is named."""
+    demonstrations = [Clip.of(motion, name) for name, motion in shown.items()]
+    clips, labels = [Clip.of(motion) for _, motion in takes], np.array([name for name, _ in takes])
+    ours, theirs = (Model.trained(demonstrations, name).recognise(clips) for name in ("one-shot", "dtw"))
+    guesses = [v.label for v in ours], [v.nearest for v in ours], [v.nearest for v in theirs]
+    live, wait = named_live(strung_together(shown), takes)
+    return [*(100 * np.mean(labels == guess) for guess in guesses), 100 * live, wait]
+
+
+def report(title: str, runs: list[tuple[dict[str, Motion], Takes]]) -> None:
+    figures, takes = [measured(*run) for run in runs], runs[0][1]
+    cells = [f"{m:.1f}" + f" ± {s:.1f}" * (len(runs) > 1) for m, s in zip(np.mean(figures, 0), np.std(figures, 0))]
+    row(title, len(takes), *(cell if takes[0][0] or i in (0, 3) else "" for i, cell in enumerate(cells)))
+
+
+def both_ways(kind: str, shown: dict[str, Motion], real: Takes, imitated: Takes) -> None:
+    if real:
+        report(f"Real {kind}", [(shown, real)])
+    randoms = map(np.random.default_rng, range(SEEDS))
+    report(f"Simulated {kind}", [(shown, [(name, simulated(m, random)) for name, m in imitated]) for random in randoms])
+
+
 def dance(cuts: Cuts, picture: Path | None) -> None:
     trials = recordings(DATA, cuts)
     shown = {name: excerpt(trials, own[0]) for name, own in cuts.moves.items()}
-    real: dict[str, Takes] = {
-        "repeats": [(name, excerpt(trials, cut)) for name, own in cuts.moves.items() for cut in own[1:]],
-        "unknown movement": [(None, excerpt(trials, cut)) for cut in cuts.unknown],
-        "standing": [(None, excerpt(trials, cut)) for cut in cuts.standing],
-    }
-    sets = {f"Real {kind}": [takes] for kind, takes in real.items() if takes}
-    for kind, takes in (real | {"repeats": list(shown.items()) * LEARNERS}).items():
-        randoms = map(np.random.default_rng, range(SEEDS))
-        sets[f"Simulated {kind}"] = [[(name, simulated(m, random)) for name, m in takes] for random in randoms]
-    demonstrations = [Clip.of(motion, name) for name, motion in shown.items()]
-    model, dtw = (Model.trained(demonstrations, name) for name in ("one-shot", "dtw"))
-    routine = strung_together(shown)
-    row(
-        "Takes",
-        "count",
-        "right, %",
-        "nearest is right",
-        "DTW's nearest is right",
-        "live readings right",
-        "s to name it",
-    )
-    for title, seeds in sets.items():
-        figures = []
-        for takes in seeds:
-            clips, labels = [Clip.of(motion) for _, motion in takes], np.array([name for name, _ in takes])
-            ours, theirs, (live, wait) = model.recognise(clips), dtw.recognise(clips), named_live(routine, takes)
-            guesses = [v.label for v in ours], [v.nearest for v in ours], [v.nearest for v in theirs]
-            figures.append([*(100 * np.mean(labels == guess) for guess in guesses), 100 * live, wait])
-        cells = [f"{m:.1f}" + f" ± {s:.1f}" * (len(seeds) > 1) for m, s in zip(np.mean(figures, 0), np.std(figures, 0))]
-        known = seeds[0][0][0] is not None
-        row(title, len(seeds[0]), *(cell if known or i in (0, 3) else "" for i, cell in enumerate(cells)))
+    repeats: Takes = [(name, excerpt(trials, cut)) for name, own in cuts.moves.items() for cut in own[1:]]
+    unknown, standing = ([(None, excerpt(trials, cut)) for cut in own] for own in (cuts.unknown, cuts.standing))
+    both_ways("repeats", shown, repeats, list(shown.items()) * LEARNERS)
+    both_ways("unknown movement", shown, unknown, unknown)
+    both_ways("standing", shown, standing, standing)
     if picture:
-        clips = [Clip.of(motion, name or "") for takes in real.values() for name, motion in takes]
-        picture.write_text(
-            drawn(Evaluation.of(model, clips, model.recognise(clips)), "Real repeats, from one demonstration"), "utf-8"
-        )
+        model = Model.trained([Clip.of(motion, name) for name, motion in shown.items()], "one-shot")
+        clips = [Clip.of(motion, name or "") for name, motion in repeats + unknown + standing]
+        evaluation = Evaluation.of(model, clips, model.recognise(clips))
+        picture.write_text(drawn(evaluation, "Real repeats, from one demonstration"), "utf-8")
+
+
+def others(tuning: bool) -> None:
+    """Another performer's standing against the CMU moves; and UTD-MHAD's gestures, with each person as the teacher."""
+    trials, performer = recordings(DATA, REPORTED), {"": read_motion(DATA / "bvh/mocapconverter_calibration1.bvh")}
+    shown = {name: excerpt(trials, own[0]) for name, own in REPORTED.moves.items()}
+    if not tuning:
+        standing: Takes = [(None, excerpt(performer, ("", start, start + 2))) for start in (0, 2, 4, 6, 8, 73, 75)]
+        both_ways("standing by another performer", shown, standing, standing * LEARNERS)
+    people = tuple("1357" if tuning else "2468")
+    takes = gestures(DATA, people)
+    teachers = {person: {name: takes[name, person][0] for name in TAUGHT} for person in people}
+    for title, chosen in {
+        "Gestures, repeated": lambda own: [(name, m) for name in TAUGHT for m in takes[name, own][1:3]],
+        "Gestures, by others": lambda own: [
+            (n, takes[n, other][1]) for n in TAUGHT for other in people if other != own
+        ],
+        "Untaught gestures": lambda own: [(None, m) for name in UNTAUGHT for m in takes[name, own][1:3]],
+    }.items():
+        report(title, [(teachers[person], chosen(person)) for person in people])
 
 
 def ui_prmd(people: tuple[int, ...]) -> None:
@@ -110,8 +139,10 @@ if __name__ == "__main__":
     parser.add_argument("--tuning", action="store_true", help="use the trials that settings may be chosen on")
     parser.add_argument("--picture", type=Path, metavar="OUT.svg", help="draw the real takes' confusion matrix")
     parser.add_argument("--score", action="store_true", help="try the resemblance as a score instead; some minutes")
+    parser.add_argument("--others", action="store_true", help="other performers, before real depth cameras")
     args = parser.parse_args()
     if args.score:
         ui_prmd((1, 2, 3) if args.tuning else (4, 5, 6, 7))
     else:
-        dance(TUNING if args.tuning else REPORTED, args.picture)
+        row("Takes", "count", "right, %", "with no rejection", "DTW", "live readings right", "s to name it")
+        others(args.tuning) if args.others else dance(TUNING if args.tuning else REPORTED, args.picture)

@@ -3,13 +3,19 @@
 The cuts are model-labelled, from contact sheets of the trials. Each is a trial, a start and an end in seconds.
 """
 
+import tarfile
+import tempfile
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from eightcount.core import simulate
+from eightcount.core import skeleton as sk
 from eightcount.core.motion import Motion
 from eightcount.core.routine import Move, Routine
+from eightcount.models import poses, windows
+from eightcount.models.datasets import read_clips
 from eightcount.models.pretraining import cmu_trials
 
 
@@ -78,11 +84,17 @@ TUNING = Cuts(
         *_pieces("49_08", 0.5, 4.5),
         *_pieces("indian_15", 2, 18),
     ],
-    _cuts("05_17 0 2"),
+    _cuts("05_17 0 2, 05_13 0 2, 49_09 0 1.6"),
 )
+# Of UTD-MHAD. Most of either kind are of the right arm alone.
+TAUGHT = (
+    "swipe left, wave, throw, basketball shoot, bowling, baseball swing, arm curl, push, pick up and throw, jog, "
+    "sit to stand, lunge, squat"
+).split(", ")
+UNTAUGHT = "clap, cross arms, draw triangle, boxing, tennis swing, knock, catch, walk, stand to sit".split(", ")
 
 
-def recordings(data, cuts: Cuts) -> dict[str, Motion]:  # noqa: ANN001
+def recordings(data: Path, cuts: Cuts) -> dict[str, Motion]:
     every = [*(cut for own in cuts.moves.values() for cut in own), *cuts.unknown, *cuts.standing]
     names = sorted({trial for trial, _, _ in every})
     return {name: motion.resampled(30) for name, motion in zip(names, cmu_trials(data, names))}
@@ -91,6 +103,22 @@ def recordings(data, cuts: Cuts) -> dict[str, Motion]:  # noqa: ANN001
 def excerpt(trials: dict[str, Motion], cut: tuple[str, float, float]) -> Motion:
     trial, start, end = cut
     return simulate.retimed(trials[trial], lambda t: t + start, end - start)
+
+
+def gestures(data: Path, people: tuple[str, ...]) -> dict[tuple[str, str], list[Motion]]:
+    """UTD-MHAD's takes by action and person, without the standing before and after each."""
+    with tarfile.open(data / "labelled/utd-mhad.tar.xz") as archive, tempfile.TemporaryDirectory() as folder:
+        archive.extractall(folder, filter="data")
+        clips, takes = read_clips(Path(folder), people=people), {}
+    for clip in clips:
+        joints = poses.local(windows.prepared(clip.points))
+        away = np.minimum(*(np.linalg.norm(joints - joints[end], axis=-1).max(1) for end in (0, -1)))
+        first, last = np.flatnonzero(away > 0.4 * away.max())[[0, -1]]
+        points = clip.points[max(first - 3, 0) : last + 4]
+        positions = np.full((len(points), len(sk.JOINTS), 3), np.nan)
+        positions[:, [sk.INDEX[name] for name in poses.JOINTS]] = points
+        takes.setdefault((clip.label, clip.person), []).append(Motion.of(np.arange(len(points)) / 30, positions))
+    return takes
 
 
 def simulated(teacher: Motion, random: np.random.Generator) -> Motion:

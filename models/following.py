@@ -55,6 +55,9 @@ class _Reader:
         self._moves = np.full(len(self._times), -1)
         for index, move in enumerate(self._passages):
             self._moves[slice(*np.searchsorted(self._times, (move.start - 1e-6, move.end + 1e-6)))] = index
+        if trailing:
+            # A move seldom ends on a hop, and its last second is then in the window that ends just after it.
+            self._moves[1:] = np.where(self._moves[1:] < 0, self._moves[:-1], self._moves[1:])
         # A move that comes twice is no cause for doubt. The gaps between moves have the name -1.
         names = {move.name: index for index, move in enumerate(self._passages)}
         self._names = np.array([*(names[move.name] for move in self._passages), -1])[self._moves]

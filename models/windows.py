@@ -71,15 +71,17 @@ def _doubled(values: Array) -> Array:
 def needed(windows: Array) -> Array:
     """`(windows,)`: the closeness that makes each a move, if it is upright on both feet with the elbows down.
 
-    Nearly still, none is enough. Shifting about a little, it may be a gentle step, but must then be very like it.
+    Nearly still, none is enough. Shifting about a little, or with a foot or an elbow a little raised, it may be a
+    gentle step, but must then be very like it.
     """
     pose = windows.mean(1)
     ways, ankles = unit(poses.bones_of(pose))[..., 2], pose[:, poses.ANKLES]
     straightest = length(pose[:, poses.HIPS] - ankles).max(1) / poses.LENGTHS[poses.LEGS[::2]].sum()
-    on_feet = (straightest > 0.89) & (np.abs(ankles[:, 0, 2] - ankles[:, 1, 2]) < 0.18)
-    at_ease = (ways[:, poses.NECK] > 0.9) & (ways[:, poses.ELBOWS].max(1) < -0.65)
-    liveliness = poses.liveliness(windows)
-    return (on_feet & at_ease) * np.select([liveliness < 0.055, liveliness < 0.13], [NEVER, 0.87])
+    raised, elbows = np.abs(ankles[:, 0, 2] - ankles[:, 1, 2]), ways[:, poses.ELBOWS].max(1)
+    upright, liveliness = ways[:, poses.NECK] > 0.9, poses.liveliness(windows)
+    standing = (straightest > 0.89) & (raised < 0.18) & (elbows < -0.65) & (liveliness < 0.055)
+    at_ease = (straightest > 0.8) & (raised < 0.35) & (elbows < -0.5) & (liveliness < 0.13)
+    return upright * np.select([standing, at_ease], [NEVER, 0.87])
 
 
 def needed_along(points: Array) -> Array:
