@@ -35,28 +35,27 @@ SEEDS, LEARNERS = 3, 5
 Takes = list[tuple[str | None, Motion]]
 
 
-def named_live(routine: Routine, takes: Takes) -> tuple[float, float]:
-    """The share of readings that are right once a window is full, and the median seconds until the first is."""
-    follower, right, waits = following.Follower(routine), [], []
+def named_live(routine: Routine, takes: Takes) -> tuple[float, float, float]:
+    """Percent of readings once a window is full that are right, and of a wrong move; and seconds until the first."""
+    follower, counted, waits = following.Follower(routine), [], []
     for label, motion in takes:
         said = []
         for frame in range(len(motion)):
             follower.see(motion[frame : frame + 1])
             if frame % 3 == 0:
-                said.append(follower.read().label == label)
-        right += said[min(9, len(said) - 1) :]
-        waits.append(said.index(True) / 10 if any(said) else np.inf)
-    return float(np.mean(right)), float(np.median(waits))
+                said.append(follower.read().label)
+        counted += [(name == label, name not in (label, None)) for name in said[min(9, len(said) - 1) :]]
+        waits.append(said.index(label) / 10 if label in said else np.inf)
+    return *(100 * np.mean(counted, 0)), float(np.median(waits))
 
 
 def measured(shown: dict[str, Motion], takes: Takes) -> list[float]:
-    """Percent right, and so with no rejection, and so by DTW, and live; and the seconds until a move is named."""
+    """Percent right, and so with no rejection, and so by DTW; and then the live figures."""
     demonstrations = [Clip.of(motion, name) for name, motion in shown.items()]
     clips, labels = [Clip.of(motion) for _, motion in takes], np.array([name for name, _ in takes])
     ours, theirs = (Model.trained(demonstrations, name).recognise(clips) for name in ("one-shot", "dtw"))
     guesses = [v.label for v in ours], [v.nearest for v in ours], [v.nearest for v in theirs]
-    live, wait = named_live(strung_together(shown), takes)
-    return [*(100 * np.mean(labels == guess) for guess in guesses), 100 * live, wait]
+    return [*(100 * np.mean(labels == guess) for guess in guesses), *named_live(strung_together(shown), takes)]
 
 
 def report(title: str, runs: list[tuple[dict[str, Motion], Takes]]) -> None:
@@ -144,5 +143,17 @@ if __name__ == "__main__":
     if args.score:
         ui_prmd((1, 2, 3) if args.tuning else (4, 5, 6, 7))
     else:
-        row("Takes", "count", "right, %", "with no rejection", "DTW", "live readings right", "s to name it")
-        others(args.tuning) if args.others else dance(TUNING if args.tuning else REPORTED, args.picture)
+        row(
+            "Takes",
+            "count",
+            "right, %",
+            "with no rejection",
+            "DTW",
+            "live readings right",
+            "wrong move",
+            "s to name it",
+        )
+        if args.others:
+            others(args.tuning)
+        else:
+            dance(TUNING if args.tuning else REPORTED, args.picture)

@@ -1,112 +1,130 @@
-"""The size and speed of the recognisers, on one core. Under a minute; --commands times the command line instead."""
+"""The recognition commands and functions on five seconds, thirty minutes and many takes: seconds, and peak megabytes.
 
-import os
-import sys
-
-if "--commands" not in sys.argv:
-    os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+A command's memory is its whole process's, and a function's what it adds. Arguments choose among the parts.
+"""
 
 import argparse
-import subprocess
 import tempfile
-import time
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 
 import numpy as np
-import torch
-from common import best_of, row
+from common import DATA, best_of, row
+from workloads import OTHERS, call, command
 
-from eightcount.core import simulate
-from eightcount.core.formats import write_motion
+from eightcount.core import editing, quat, simulate
+from eightcount.core import skeleton as sk
+from eightcount.core.formats import read_motion, read_routine, take_file, write_routine
 from eightcount.core.motion import Motion
-from eightcount.core.routine import Routine
-from eightcount.models import encoder, ghost, graph, recognise_moves, windows
-from eightcount.models.architectures import ARCHITECTURES
+from eightcount.core.routine import Move, Routine
+from eightcount.models import recognise_moves
 from eightcount.models.clips import Clip
-from eightcount.models.evaluation import Evaluation
+from eightcount.models.datasets import read_clips
 from eightcount.models.following import Follower
 from eightcount.models.model import Model
-from eightcount.models.network import cost_of
-from eightcount.models.recogniser import Run
-from eightcount.sample_scenes import first_steps
+from eightcount.models.segmenting import segments
+
+Rows = Iterator[tuple[str, tuple[float, float]]]
+LENGTHS, COUNTS, MOVES = (5, 1800), (100, 1000), 10
 
 
-def at_ntu_shape() -> None:
-    """Papers on NTU count a multiplication with its addition as one, for 300 frames of two bodies, and 60 classes."""
-    row("At NTU's shape", "million parameters", "GFLOPs as the paper counts")
-    for name, options in (
-        ("ST-GCN", ghost.FULL_ST_GCN),
-        ("Ghost GCN, the paper's", ghost.PAPER),
-        ("Ghost GCN, default", ghost.GhostGcn.OPTIONS),
-    ):
-        cost = cost_of(ghost.Backbone(60, 3, graph.NTU_PARENTS, options).eval(), torch.zeros(2, 300, 25, 3))
-        row(name, cost.parameters / 1e6, (cost.flops or 0) / 2e9)
+def unrepeating(seconds: int) -> Motion:
+    """CMU's dances over and over, with each arm going through them at a pace of its own."""
+    once = reduce(editing.join, [read_motion(DATA / f"cmu/{name}.bvh").resampled(30) for name in OTHERS])
+    body, *arms = (
+        simulate.retimed(once, lambda t, k=k: k * t % once.duration, seconds) for k in (1, 0.6**0.5, 0.7**0.5)
+    )
+    positions = body.positions.copy()
+    for shoulder, other, joints in zip(sk.SHOULDERS, arms, np.c_[sk.ELBOWS, sk.WRISTS, sk.HANDS, sk.THUMBS]):
+        turn = quat.multiply(body.rotations[:, sk.CHEST], quat.inverse(other.rotations[:, sk.CHEST]))
+        arm = quat.rotate(turn[:, None], other.positions[:, joints] - other.positions[:, [shoulder]])
+        positions[:, joints] = positions[:, [shoulder]] + arm
+    return replace(body, positions=positions, rotations=None)
 
 
-def takes(count: int, seed: int) -> list[tuple[str, Motion]]:
-    """Simulated learners of nine two-second passages of the sample routine."""
-    motion, random = first_steps.routine().motion, np.random.default_rng(seed)
-    passages = [simulate.retimed(motion, partial(np.add, 1 + 2 * n), 2) for n in range(9)]
-    learners = (simulate.with_body(passages[n % 9], simulate.random_body(random)) for n in range(count))
-    return [(f"passage {n % 9}", simulate.through_depth_camera(learner, random)) for n, learner in enumerate(learners)]
+def learner(motion: Motion, random: np.random.Generator) -> Motion:
+    return simulate.through_depth_camera(simulate.with_body(motion, simulate.random_body(random)), random)
 
 
-def each_model() -> None:
-    clips = [Clip.of(motion, label) for label, motion in takes(100, 0)]
-    row("Taught 100 clips of nine moves", "parameters", "MFLOPs", "ms for a clip")
-    for name in (name for name in ARCHITECTURES if name != "fusion"):
-        model = Model.trained(clips[:9] if name == "one-shot" else clips, name, Run(steps=1, device="cpu"))
-        result = Evaluation.of(model, clips[:15], model.recognise(clips[:15]))
-        row(name, f"{result.parameters:,}", f"{result.flops / 1e6:.1f}" if result.flops else "", result.latency_ms)
+def short_takes(motion: Motion, count: int, moves: int) -> list[tuple[str, Motion]]:
+    """Simulated learners of two-second passages, each at a speed of their own."""
+    random, takes = np.random.default_rng(0), []
+    for number, speed in enumerate(random.uniform(0.8, 1.2, count)):
+        passage = simulate.retimed(motion, partial(np.polyval, (speed, 1 + number % moves * 2)), 2 / speed)
+        takes.append((f"passage {number % moves}", learner(passage, random)))
+    return takes
 
 
-def live() -> None:
-    sample = first_steps.routine()
-    learner = first_steps.simulated_learner(sample.motion).resampled(30)
-    row("Routine", "s to study it", "ms for a live window: median", "99th percentile", "s for a take as long")
-    for seconds in (sample.motion.duration, 300):
-        motion = simulate.retimed(sample.motion, lambda t: t % sample.motion.duration, seconds)
-        routine, start, times = Routine("", replace(motion, rotations=None)), time.perf_counter(), []
-        follower, study = Follower(routine), time.perf_counter() - start
-        for frame in range(len(learner)):
-            follower.see(learner[frame : frame + 1])
-            times += [1000 * best_of(1, follower.read)] if frame % 3 == 0 else []
-        whole = best_of(1, partial(recognise_moves, routine, motion))
-        row(f"{seconds:.0f} s", study, *np.quantile(times, (0.5, 0.99)), whole)
-    window, weights = np.zeros((1, windows.FRAMES, 15, 9), np.float32), encoder.shipped()
-    tensors = {name: torch.tensor(value) for name, value in weights.items()}
-    with torch.inference_mode():
-        calls = (
-            partial(encoder.embed, np, weights, window),
-            partial(encoder.embed, torch, tensors, torch.tensor(window)),
-        )
-        row("The encoder alone, ms in NumPy and in PyTorch", *(1000 * best_of(200, call) for call in calls))
+def prepare(folder: Path) -> None:
+    """For each length a routine, and a take that is also in a school of two; and schools of short takes."""
+    for seconds in LENGTHS:
+        moves = tuple(Move(f"Move {start // 4 + 1}", start, start + 4) for start in range(0, seconds, 4))
+        write_routine(routine := Routine("", unrepeating(seconds), moves), folder / f"{seconds}.routine")
+        take = take_file.encode(routine, Routine("", learner(routine.motion, np.random.default_rng(0))), "")
+        (folder / f"{seconds}.take").write_bytes(take)
+        for label in "ab":
+            (folder / f"{seconds} s" / label).mkdir(parents=True)
+            (folder / f"{seconds} s" / label / "one.take").hardlink_to(folder / f"{seconds}.take")
+    for number, (label, motion) in enumerate(short_takes(unrepeating(30), max(COUNTS), MOVES)):
+        for count in (count for count in COUNTS if number < count):
+            (path := folder / f"{count} takes" / label / f"{number}.take").parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(take_file.encode(Routine("", motion), Routine("", motion), ""))
+    command("train", folder / f"{COUNTS[0]} takes", "-o", folder / "model")
 
 
-def commands(names: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        for seed, part in enumerate(("taught", "tested")):
-            for n, (label, motion) in enumerate(takes(100, seed)):
-                write_motion(motion, Path(folder, part, label, f"{n}.csv"))
-        run = partial(subprocess.run, cwd=folder, check=True, capture_output=True)
-        row("100 takes each", "s to train", "to recognize", "to evaluate")
-        for name in names:
-            lines = (
-                ["train", "taught", "-o", "model", "--arch", name],
-                ["recognize", *Path(folder).glob("tested/*/*"), "--model", "model"],
-                ["evaluate", "tested", "--model", "model"],
-            )
-            row(name, *(best_of(1, partial(run, [sys.executable, "-m", "eightcount.cli", *line])) for line in lines))
+def commands(seconds: int, folder: Path) -> Rows:
+    take, routine, model = folder / f"{seconds}.take", folder / f"{seconds}.routine", folder / "model"
+    for title, line in {
+        "`recognize --segment`, a routine as long": ("recognize", take, "--model", routine, "--segment"),
+        "`recognize`, a routine as long": ("recognize", take, "--model", routine),
+        "`recognize --segment`, a model of 100 takes": ("recognize", take, "--model", model, "--segment"),
+        "`recognize`, that model": ("recognize", take, "--model", model),
+        "`train`, two takes": ("train", folder / f"{seconds} s", "-o", folder / "out"),
+        "`evaluate --model`, two takes": ("evaluate", folder / f"{seconds} s", "--model", model),
+    }.items():
+        yield title, command(*line)
+
+
+def functions(seconds: int, folder: Path) -> Rows:
+    routine, motion = read_routine(folder / f"{seconds}.routine"), read_motion(folder / f"{seconds}.take")
+    model, clip, followers = Model.load(folder / "model"), Clip.of(motion), []
+    yield "`recognise_moves`", call(recognise_moves, routine, motion)
+    yield "`segments`", call(segments, model, clip)
+    yield "`Model.recognise`", call(model.recognise, [clip])
+    yield "Live: studying the routine", call(lambda: followers.append(Follower(routine)))
+    times = []
+    for frame in range(150):
+        followers[0].see(motion[frame : frame + 1])
+        times.append(best_of(1, followers[0].read))
+    yield "Live: a window, at the 99th percentile", (float(np.quantile(times, 0.99)), 0)
+
+
+def many(count: int, folder: Path) -> Rows:
+    school, model = folder / f"{count} takes", folder / "out"
+    yield "`train`", command("train", school, "-o", model)
+    yield "`recognize`", command("recognize", *school.glob("*/*"), "--model", model)
+    yield "`evaluate --model`", command("evaluate", school, "--model", model)
+    yield "`evaluate`, five folds", command("evaluate", school)
+    clips = []
+    yield "`read_clips`", call(lambda: clips.extend(read_clips(school)))
+    yield "`Model.trained`", call(Model.trained, clips)
+    yield "`Model.load`", call(Model.load, model)
 
 
 if __name__ == "__main__":
+    parts = {part.__name__: part for part in (commands, functions, many)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--commands", nargs="+", metavar="ARCH")
-    if names := parser.parse_args().commands:
-        commands(names)
-    else:
-        live()
-        at_ntu_shape()
-        each_model()
+    parser.add_argument("parts", nargs="*", default=list(parts), help=f"of {', '.join(parts)}")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="for the inputs, to be used again")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        if not ((inputs := Path(args.keep or scratch)) / "model").exists():
+            prepare(inputs)
+        for name in args.parts:
+            small, large = COUNTS if name == "many" else LENGTHS
+            row(name, *(f"{size:,} {'takes' if name == 'many' else 's'}" for size in (small, large)))
+            first = dict(parts[name](small, inputs))
+            for title, figures in parts[name](large, inputs):
+                row(title, *(f"{time:.3g} s, {peak:,.0f} MB" for time, peak in (first[title], figures)))

@@ -26,6 +26,9 @@ from ..models.segmenting import segments
 from .inputs import read
 from .output import complain, note, plain, progress, show
 
+_TOGETHER = 32
+"""Takes that are judged at once, which is several times quicker than one by one."""
+
 
 def train(args: Namespace) -> None:
     checkpoint = args.output.with_name(args.output.name + ".partial") if args.output.name else args.output
@@ -42,19 +45,13 @@ def train(args: Namespace) -> None:
 
 
 def recognize(args: Namespace) -> int:
-    model = _known(args) if args.segment else _model(args)
-    entries: list[dict[str, Any]] = []
-    for path in args.motions:
-        try:
-            with naming(path):
-                entries.append({"motion": str(path)} | _recognised(model, path, args))
-        except EightcountError as error:
-            # One unreadable take does not cost the others their results.
-            complain(error)
-            entries.append({"motion": str(path), "error": str(error), "label": None, "confidence": 0.0})
-            continue
-        if not args.json:
-            _show(_described(entries[-1]))
+    known, entries = _known(args) if args.segment else _model(args), list[dict[str, Any]]()
+    size = 1 if args.segment else _TOGETHER
+    for paths in (args.motions[start : start + size] for start in range(0, len(args.motions), size)):
+        for entry in _entries(known, paths, args):
+            entries.append(entry)
+            if not args.json and "error" not in entry:
+                _show(_described(entry))
     failures = sum("error" in entry for entry in entries)
     if args.json and failures < len(entries):
         show(json.dumps(entries))
@@ -89,10 +86,8 @@ def _cross_validated(args: Namespace) -> tuple[Model, Evaluation, str]:
         tested += (held_out := list(compress(clips, mask)))
         verdicts += model.recognise(held_out)
         note(f"Fold {number} of {len(masks)} done")
-    method = f"{len(masks)} folds, " + (
-        "people kept apart" if by_person else "at random: a dancer may be on both sides"
-    )
-    return model, Evaluation.of(model, tested, verdicts), method  # pyright: ignore[reportPossiblyUnboundVariable]
+    how = "people kept apart" if by_person else "at random: a dancer may be on both sides"
+    return model, Evaluation.of(model, tested, verdicts), f"{len(masks)} folds, {how}"  # pyright: ignore[reportPossiblyUnboundVariable]
 
 
 def _run(args: Namespace) -> Run:
@@ -146,15 +141,29 @@ def _model(args: Namespace) -> Model:
         return Model.demonstrated(known)
 
 
-def _recognised(known: Model | Routine, path: Path, args: Namespace) -> dict[str, Any]:
-    if isinstance(known, Routine):
-        found = following.recognise_moves(known, datasets.read_any(path, partial(_motion, args)))
-    else:
-        clip = datasets.read_clip(path, partial(_motion, args))
-        if not args.segment:
-            return _rounded(known.recognise([clip])[0])
-        found = segments(known, clip)
-    return {"segments": [_rounded(span) for span in found]}
+def _entries(known: Model | Routine, paths: list[Path], args: Namespace) -> list[dict[str, Any]]:
+    """One for each motion. A take that cannot be read does not cost the others their results."""
+    entries: dict[Path, dict[str, Any]] = {path: {"motion": str(path)} for path in paths}
+    clips: dict[Path, Clip] = {}
+    for path, entry in entries.items():
+        try:
+            with naming(path):
+                if isinstance(known, Routine):
+                    found = following.recognise_moves(known, datasets.read_any(path, partial(_motion, args)))
+                else:
+                    known.recogniser.check(clip := datasets.read_clip(path, partial(_motion, args)))
+                    if not args.segment:
+                        clips[path] = clip
+                        continue
+                    found = segments(known, clip)
+                entry["segments"] = list(map(_rounded, found))
+        except EightcountError as error:
+            complain(error)
+            entry |= {"error": str(error), "label": None, "confidence": 0.0}
+    if isinstance(known, Model):
+        for path, verdict in zip(clips, known.recognise(list(clips.values()))):
+            entries[path] |= _rounded(verdict)
+    return [entries[path] for path in paths]
 
 
 def _rounded(result: Any) -> dict[str, Any]:

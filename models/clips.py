@@ -1,5 +1,6 @@
 """A clip: one move, danced once."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -46,6 +47,11 @@ class Listed:
     person: str
     read: Callable[[], Clip | None]
     """None where a data set lists a take that it does not have."""
+
+
+def composed(name: str) -> str:
+    """A Mac may spell an accented letter in a folder's name as two characters, where a keyboard spells it as one."""
+    return unicodedata.normalize("NFC", name)
 
 
 def even(motion: Motion) -> Array:

@@ -1,7 +1,6 @@
 """Labelled clips from a school's folders, or from a public data set."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import partial
@@ -12,7 +11,7 @@ from ..core import formats
 from ..core.errors import EightcountError, naming
 from ..core.motion import Motion
 from . import published, sensors
-from .clips import Clip, Listed
+from .clips import Clip, Listed, composed
 
 Read = Callable[[Path], Motion]
 _DEPTH, _MOST_FILES = 4, 500_000
@@ -63,11 +62,6 @@ def read_clip(path: Path, read: Read = formats.read_motion) -> Clip:
 
 def read_any(path: Path, read: Read = formats.read_motion) -> Motion:
     return published.read_ntu(path) if path.suffix.lower() == published.NTU_SUFFIX else read(path)
-
-
-def composed(name: str) -> str:
-    """A Mac may spell an accented letter in a folder's name as two characters, and a keyboard spells it as one."""
-    return unicodedata.normalize("NFC", name)
 
 
 def _files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:

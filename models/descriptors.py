@@ -9,8 +9,13 @@ from . import poses
 OUTLINE = 3555
 """The features that `outline` gives."""
 _PAIRS = np.triu_indices(len(poses.JOINTS), 1)
-_BLOCK = 40_000
+_TILE = 64
 _MOST_COMPARED = 1500
+
+
+def batches(values: Array) -> list[Array]:
+    """A few at a time, the steps of a description stay in the processor's cache, and need little memory."""
+    return np.split(values, range(_TILE, len(values), _TILE))
 
 
 def reframed(values: Array, frames: int) -> Array:
@@ -54,33 +59,50 @@ def together(values: Array, floor: float) -> Array:
 
 def outline(points: Array) -> Array:
     """`(clips, features)`: one vector for the methods that want one."""
-    values = places(reframed(points, 32))
-    return np.c_[summary(values), summary(6 * velocities(values)), 0.5 * together(values, 3e-3)]
+    pieces = (places(reframed(some, 32)) for some in batches(points))
+    return np.concatenate([np.c_[summary(v), summary(6 * velocities(v)), 0.5 * together(v, 3e-3)] for v in pieces])
 
 
 def distances(a: Array, b: Array) -> Array:
     """`(len(a), len(b))`: straight between vectors, and along the best warp in time between sequences."""
     if a.ndim == 2:
         return np.sqrt(np.maximum(np.einsum("ij,ij->i", a, a)[:, None] + np.einsum("ij,ij->i", b, b) - 2 * a @ b.T, 0))
-    rows, frames = max(_BLOCK // len(b), 1), np.ascontiguousarray(b.swapaxes(0, 1))
-    return np.concatenate([_warped(a[i : i + rows], frames) for i in range(0, len(a), rows)])
+    out = np.empty((len(a), len(b)), np.float32)
+    # Pairs are taken in tiles that fit the processor's cache.
+    step = _TILE * max(_TILE // len(a), 1)
+    tiles = [(slice(j, j + step), _by_frame(b[j : j + step], 1, -1)) for j in range(0, len(b), step)]
+    for i in range(0, len(a), _TILE):
+        rows, mine = slice(i, i + _TILE), _by_frame(a[i : i + _TILE], -2, -2)
+        for columns, theirs in tiles:
+            known = a is b and columns.stop <= i
+            out[rows, columns] = out[columns, rows].T if known else _warped(mine, theirs).T
+    return out
 
 
-def _warped(a: Array, frames: Array) -> Array:
+def _by_frame(sequences: Array, scale: int, column: int) -> Array:
+    """`(frames, clips, features + 2)`, with its squared length and a one, so that one product is a squared distance."""
+    values = sequences.swapaxes(0, 1)
+    out = np.ones((*values.shape[:2], values.shape[2] + 2), np.float32)
+    out[..., :-2], out[..., column] = scale * values, np.einsum("tij,tij->ti", values, values)
+    return out
+
+
+def _warped(mine: Array, theirs: Array) -> Array:
     """Dynamic time warping of every pair at once. A diagonal step counts twice, so that all paths weigh the same."""
-    count, others = frames.shape[:2]
-    reach, norms = count // 3, np.einsum("tij,tij->ti", frames, frames)
-    last = np.full((count + 1, len(a), others), np.inf, np.float32)
-    last[0] = 0
+    count, others, features = theirs.shape
+    reach, totals = count // 3, np.full((count + 1, others, mine.shape[1]), np.inf, np.float32)
+    totals[0] = 0
     for i in range(count):
-        low, high, mine = max(i - reach, 0), min(i + reach + 1, count), a[:, i]
-        costs = -2 * mine @ frames[low:high].swapaxes(1, 2) + norms[low:high, None] + (mine * mine).sum(1)[:, None]
-        costs = np.sqrt(np.maximum(costs, 0))
-        entering, row = np.minimum(last[low + 1 : high + 1], last[low:high] + costs), np.full_like(last, np.inf)
-        for j in range(low, high):
-            row[j + 1] = np.minimum(entering[j - low], row[j]) + costs[j - low]
-        last = row
-    return last[count] / (2 * count)
+        low, high = max(i - reach, 0), min(i + reach + 1, count)
+        costs = (theirs[low:high].reshape(-1, features) @ mine[i].T).reshape(high - low, others, -1)
+        np.sqrt(np.abs(costs, out=costs), out=costs)
+        row = totals[low + 1 : high + 1]
+        np.minimum(row, totals[low:high] + costs, out=row)
+        totals[low] = np.inf
+        for before, cell, cost in zip(totals[low:high], row, costs):
+            np.minimum(cell, before, out=cell)
+            cell += cost
+    return totals[count] / (2 * count)
 
 
 def sideless(points: Array, targets: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from ..core import series
 from ..core.errors import EightcountError
 from ..core.vec import Array
-from .clips import Clip
+from .clips import Clip, composed
 from .model import Model, Verdict
 
 _FOLDS = 5
@@ -29,10 +29,10 @@ class Evaluation:
     @classmethod
     def of(cls, model: Model, clips: Sequence[Clip], verdicts: Sequence[Verdict]) -> Self:
         labels = model.labels
-        index: dict[str | None, int] = {label: i for i, label in enumerate(labels)}
-        confusion = np.zeros((len(labels) + 1,) * 2, int)
+        index, confusion = {composed(label): i for i, label in enumerate(labels)}, np.zeros((len(labels) + 1,) * 2, int)
         for clip, verdict in zip(clips, verdicts, strict=True):
-            confusion[index.get(clip.label, -1), index.get(verdict.label, -1)] += 1
+            given = -1 if verdict.label is None else index[composed(verdict.label)]
+            confusion[index.get(composed(clip.label), -1), given] += 1
         sample, times = [clips[i] for i in series.spread(len(clips), 15)], []
         for clip in sample:
             start = time.perf_counter()

@@ -69,6 +69,7 @@ class Fusion(Recogniser):
     def __init__(self, state: State, classes: int, options: Mapping[str, Any]) -> None:
         super().__init__(state, classes, options)
         self._known = _described(state["points"], state["signals"], state)
+        self._codes = state.get("names", np.zeros(len(state["mean"]))).tolist()
 
     @classmethod
     def learn(cls, lesson: Lesson, run: Run) -> State:
@@ -95,9 +96,12 @@ class Fusion(Recogniser):
         pieces = np.split(weights, [maps[0].shape[1]])
         return state | {"weights": np.vstack(list(map(np.matmul, maps, pieces))), "offset": -centre @ weights}
 
+    def check(self, clip: Clip) -> None:
+        _signals([clip], self._codes)
+
     def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
         points, state = describe.reframed(stacked(clips), kernel.FRAMES), self.state
-        new = _described(points, _signals(clips, state.get("names", 0 * state["mean"]).tolist()), state)
+        new = _described(points, _signals(clips, self._codes), state)
         return kernel.verdicts(np.hstack(_likenesses(new, self._known, state)) @ state["weights"] + state["offset"])
 
     def cost(self, clip: Clip) -> Cost:

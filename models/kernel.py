@@ -24,6 +24,10 @@ _RIDGE, _SHARPNESS, _FAMILIAR = 0.03, 16.0, 0.12
 
 def views(points: Array) -> list[Array]:
     """Half tell how the body moves, and half what shapes it passes through."""
+    return list(map(np.concatenate, zip(*map(_views, describe.batches(points)))))
+
+
+def _views(points: Array) -> list[Array]:
     places = describe.places(points)
     speeds = describe.velocities(places)
     # The root keeps the way a joint goes, and plays down how fast.

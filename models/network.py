@@ -1,6 +1,7 @@
 """What the recognisers that are neural networks share: how they are fed, trained, run and measured."""
 
 import hashlib
+import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
@@ -13,6 +14,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from ..core.vec import Array
 from . import poses
 from .clips import Clip, stacked
+from .descriptors import batches
 from .recogniser import Cost, Lesson, Recogniser, Run, softmax
 from .storage import State, part, prefixed, sizes_in
 from .training import Course, Learner, arrays_of, load, shapes_of, train
@@ -52,7 +54,7 @@ class Network(Recogniser):
     def __init__(self, state: State, classes: int, options: Mapping[str, Any]) -> None:
         super().__init__(state, classes, options)
         # On this device nothing is allocated, so options cannot ask for more memory than their weights fill.
-        with torch.device("meta"):
+        with torch.device("meta"), warnings.catch_warnings(action="ignore"):
             sizes_in(part("net", state), shapes_of(self.build(classes, self.options)))
         self.net = self.build(classes, self.options).eval()
         load(self.net, part("net", state))
@@ -95,8 +97,8 @@ class Network(Recogniser):
         # Picked out and not averaged, as in training.
         points = at_frames(points, np.linspace(0, points.shape[1] - 1, cls.FRAMES)[None])
         with torch.inference_mode():
-            batches = (cls.inputs(points[i : i + 64], options) for i in range(0, len(points), 64))
-            return np.concatenate([forward(torch.from_numpy(batch)).numpy() for batch in batches])
+            inputs = (cls.inputs(some, options) for some in batches(points))
+            return np.concatenate([forward(torch.from_numpy(batch)).numpy() for batch in inputs])
 
     def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
         return softmax(self.outputs(self.net, stacked(clips), self.options)), np.ones(len(clips), bool)

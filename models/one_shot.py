@@ -31,8 +31,10 @@ class OneShot(Recogniser):
     @classmethod
     def learn(cls, lesson: Lesson, run: Run) -> State:
         weights = encoder.shipped(Path(run.options["encoder"] or encoder.SHIPPED))
-        shown = [Repertoire.of(windows.prepared(clip.points), weights, False).embedded for clip in lesson.clips]
-        targets = np.repeat(lesson.targets, [own.shape[2] for own in shown])
+        counts = [len(windows.times_of(clip.points)) for clip in lesson.clips]
+        total, bodies = sum(counts), (windows.prepared(clip.points) for clip in lesson.clips)
+        shown = [Repertoire.of(body, weights, False, total - count).embedded for body, count in zip(bodies, counts)]
+        targets = np.repeat(lesson.targets, counts)
         return prefixed("encoder", weights) | {"embedded": np.concatenate(shown, 2), "targets": targets}
 
     @cached_property

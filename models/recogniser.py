@@ -112,6 +112,9 @@ class Recogniser(ABC):
     @abstractmethod
     def learn(cls, lesson: Lesson, run: Run) -> State: ...
 
+    def check(self, clip: Clip) -> None:  # noqa: B027
+        """Refuse a clip that lacks something which this recogniser needs."""
+
     @abstractmethod
     def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
         """The chance of each label `(clips, classes)`, and whether each clip seems to be any of them `(clips,)`."""

@@ -11,6 +11,7 @@ import numpy as np
 from ..core import series
 from ..core.vec import Array
 from . import encoder, poses, windows
+from .storage import State
 
 ALIKE, PLAINLY_ALIKE = 0.65, 0.75
 """The least closeness at which the learner is doing the teacher's move; and what one window needs to begin saying so,
@@ -31,10 +32,10 @@ class Repertoire:
     """`(speeds, 2, places, features)`: a place every hop, as danced and in mirror image."""
 
     @classmethod
-    def of(cls, points: Array, weights: dict[str, Array], trailing: bool) -> Self:
-        """From a prepared body."""
+    def of(cls, points: Array, weights: State, trailing: bool, others: int = 0) -> Self:
+        """From a prepared body; `others` as in `embedded_along`."""
         ways = [(side, speed) for speed in SPEEDS for side in (points, poses.mirrored(points))]
-        found = np.stack([windows.embedded_along(side, weights, trailing, speed) for side, speed in ways])
+        found = np.stack([windows.embedded_along(side, weights, trailing, speed, others) for side, speed in ways])
         return cls(found.reshape(len(SPEEDS), 2, *found.shape[1:]))
 
     @cached_property
@@ -73,7 +74,9 @@ class Repertoire:
             return places
         glances = learner[::_GLANCE] * encoder.squares(learner[::_GLANCE])[:, None] ** -0.5
         alike = (glances @ self._outline.swapaxes(1, 2)).max(0)
-        merit = series.widen((alike - alike.max(1, keepdims=True)).max(0), 1)
+        merit = (alike - alike.max(1, keepdims=True)).max(0)
+        # A path needs the stretches on either side, too.
+        merit = np.maximum(merit, series.widen(merit, 1) - 1e-5)
         best = np.argsort(-merit, kind="stable")[: windows.MANY // _STRETCH]
         return places[np.isin(places // _STRETCH, best)]
 

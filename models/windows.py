@@ -6,6 +6,8 @@ from ..core import series
 from ..core.vec import Array, length, unit
 from . import encoder, poses
 from .clips import RATE
+from .descriptors import batches
+from .storage import State
 
 FRAMES, SECONDS = 16, 1.0
 HOP = 0.1
@@ -14,7 +16,7 @@ NEVER = 2.0
 """A closeness that nothing reaches."""
 MANY = 1200
 """Two minutes of windows. With more, not every one is embedded, nor compared with every other."""
-_BATCH, _STEADY = 64, 0.8
+_STEADY = 0.8
 
 
 def times_of(points: Array) -> Array:
@@ -40,16 +42,16 @@ def channels(windows: Array) -> Array:
     return poses.channels(poses.faced(windows, focus=0.5))
 
 
-def embedded(points: Array, times: Array, weights: dict[str, Array], trailing: bool, speed: float = 1.0) -> Array:
+def embedded(points: Array, times: Array, weights: State, trailing: bool, speed: float = 1.0) -> Array:
     """`(times, features)`, of the windows that `cut` gives."""
-    batches = (cut(points, times[i : i + _BATCH], trailing, speed) for i in range(0, len(times), _BATCH))
-    return np.concatenate([encoder.embed(np, weights, channels(batch)) for batch in batches])
+    pieces = (channels(cut(points, some, trailing, speed)) for some in batches(times))
+    return np.concatenate([encoder.embed(np, weights, piece) for piece in pieces])
 
 
-def embedded_along(points: Array, weights: dict[str, Array], trailing: bool, speed: float = 1.0) -> Array:
-    """A prepared body's window at every hop."""
+def embedded_along(points: Array, weights: State, trailing: bool, speed: float = 1.0, others: int = 0) -> Array:
+    """A prepared body's window at every hop. `others` is how many more windows the same job has."""
     times = times_of(points)
-    if len(times) <= MANY:
+    if len(times) + others <= MANY:
         return embedded(points, times, weights, trailing, speed)
     # Windows overlap so much that a curve through every other one misses the rest by a closeness of under 0.01.
     # Where the dancing is slow, so does a curve through every fourth.
@@ -85,5 +87,4 @@ def needed(windows: Array) -> Array:
 
 
 def needed_along(points: Array) -> Array:
-    times = times_of(points)
-    return np.concatenate([needed(cut(points, times[i : i + MANY], False)) for i in range(0, len(times), MANY)])
+    return np.concatenate([needed(cut(points, some, False)) for some in batches(times_of(points))])

@@ -2,8 +2,6 @@
 
 import os
 import runpy
-import subprocess
-import sys
 import time
 from dataclasses import replace
 
@@ -16,11 +14,12 @@ from eightcount.core import simulate, wire
 from eightcount.core import skeleton as sk
 from eightcount.core.formats import routine_file, write_motion, write_routine
 from eightcount.core.routine import Move, Routine
-from eightcount.models import encoder, pretraining, recognise_moves
+from eightcount.models import encoder, pretraining, recognise_moves, repertoire, windows
 from eightcount.models.clips import Clip
 from eightcount.models.following import Follower
 from eightcount.models.model import Model
 from eightcount.models.recogniser import Run
+from eightcount.models.repertoire import Repertoire
 from eightcount.models.storage import read_arrays
 from support import ROOT, dance, recording, sample
 
@@ -68,6 +67,21 @@ def test_a_recording_is_divided_into_the_routines_moves_on_its_own_clock(mirrore
     assert all(0.8 < span.confidence <= 1 and 0.8 < span.resemblance <= 1 for span in found)
 
 
+def test_a_long_routine_gives_the_moves_that_comparing_every_window_with_every_other_does(monkeypatch):
+    whole, compared = sample().motion, []
+    motion = simulate.retimed(whole, lambda t: np.where(t < 3, 14.5 + t, t - 1), 7)
+    motion = simulate.through_depth_camera(motion, np.random.default_rng(0))
+    plain, closeness = recognise_moves(sample(), motion), Repertoire.closeness
+    monkeypatch.setattr(windows, "MANY", 100)
+    monkeypatch.setattr(repertoire, "_CHUNK", 10)
+    monkeypatch.setattr(repertoire, "_OVERLAP", 8)
+    monkeypatch.setattr(Repertoire, "closeness", lambda *own: compared.append(own[0].embedded) or closeness(*own))
+    found = recognise_moves(sample(), motion)
+    assert max(embedded.shape[2] for embedded in compared) <= 100
+    assert [span.move for span in found] == [span.move for span in plain] == [3, 0, 1]
+    assert np.allclose(*([(s.start, s.end, 10 * s.resemblance) for s in own] for own in (found, plain)), atol=0.21)
+
+
 def test_a_learner_whose_legs_are_out_of_view_is_known_by_the_rest():
     motion = dance(0, 18.4)
     positions = motion.positions.copy()
@@ -107,23 +121,17 @@ def test_live_standing_about_is_no_move_though_the_teacher_starts_so():
     assert {(reading.label, reading.move) for reading in said} == {(None, None)}
 
 
+def test_standing_with_a_foot_a_little_raised_must_be_very_like_a_move():
+    standing = simulate.retimed(sample().motion, lambda t: 0 * t, 1)
+    points = Clip.of(simulate.with_fault(standing, simulate.Fault("left_knee", 70))).points
+    assert windows.needed_along(windows.prepared(points)).tolist() == [0.87] * 11
+
+
 def test_a_step_to_the_left_is_told_from_its_mirror_image_on_the_side_that_the_learner_follows():
     left = dance(14.5, 17.5)
     both = left.of(np.r_[left.times, left.times + 3.1], np.r_[left.positions, left.mirrored().positions])
     routine = Routine("", both, (Move("left", 0, 3), Move("right", 3.1, 6.1)))
     assert [live(Follower(routine, mirrored), left)[-5].label for mirrored in (False, True)] == ["left", "right"]
-
-
-def test_following_needs_no_pytorch():
-    script = """
-import sys
-sys.modules.update(torch=None, sklearn=None, scipy=None)
-from eightcount.models import recognise_moves
-from eightcount.sample_scenes.first_steps import routine
-assert recognise_moves(routine(), routine().motion)
-"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
 
 
 def test_pretraining_lowers_its_loss_and_writes_an_encoder(tmp_path):

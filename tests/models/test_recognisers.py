@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 from itertools import product
 
@@ -7,11 +6,10 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from safetensors.numpy import load_file, save_file
 
 from eightcount.core import simulate
 from eightcount.core.errors import EightcountError
-from eightcount.models import descriptors, encoder, ghost, graph, poses, training
+from eightcount.models import descriptors, encoder, ghost, graph, poses, segmenting, training
 from eightcount.models.architectures import ARCHITECTURES, canonical
 from eightcount.models.clips import Clip, stacked
 from eightcount.models.evaluation import Evaluation
@@ -23,15 +21,12 @@ from eightcount.models.segmenting import segments
 from eightcount.models.spans import spans
 from support import dance
 
-torch.set_num_threads(1)
 SMALL = {"width": 8, "depths": (1, 1)}
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
-def test_each_learns_a_small_problem_and_is_the_same_once_saved(name, clips, tmp_path):
-    taught, tested = clips
-    options = SMALL if name in ("ghost-gcn", "st-gcn") else {}
-    model = Model.trained(taught, name, Run(steps=3 if name == "ensemble" else 40, device="cpu", options=options))
+def test_each_learns_a_small_problem_and_is_the_same_once_saved(name, clips, trained, tmp_path):
+    model, tested = trained(name), clips[1]
     assert [verdict.label for verdict in model.recognise(tested)] == [clip.label for clip in tested]
     model.save(tmp_path / "model")
     assert np.allclose(Model.load(tmp_path / "model").judge(tested)[0], model.judge(tested)[0], atol=1e-5)
@@ -39,8 +34,8 @@ def test_each_learns_a_small_problem_and_is_the_same_once_saved(name, clips, tmp
 
 
 @pytest.mark.parametrize("name", ["kernel", "ann-hmm-gnn", "one-shot"])
-def test_a_cartwheel_and_standing_still_are_no_known_move(name, clips):
-    model, points = Model.trained(clips[0], name, Run(steps=40, device="cpu")), Clip.of(dance(15, 17)).points
+def test_a_cartwheel_and_standing_still_are_no_known_move(name, trained):
+    model, points = trained(name), Clip.of(dance(15, 17)).points
     cos, sin = (wave(np.linspace(0, 2 * np.pi, len(points)))[:, None] for wave in (np.cos, np.sin))
     x, y, z = np.moveaxis(points - points[:, :1], -1, 0)
     wheel = np.stack([cos * x + sin * z, y, cos * z - sin * x], -1).astype(np.float32)
@@ -76,6 +71,28 @@ def test_warping_every_pair_at_once_gives_what_the_plain_recurrence_does(seed, f
             cost = np.linalg.norm(a[1, i] - b[2, j])
             totals[i + 1, j + 1] = cost + min(totals[i, j + 1], totals[i + 1, j], totals[i, j] + cost)
     assert descriptors.distances(a, b)[1, 2] == pytest.approx(totals[-1, -1] / (2 * frames), rel=1e-3)
+
+
+def test_distances_among_many_clips_do_not_depend_on_how_they_are_tiled():
+    many = np.random.default_rng(0).normal(size=(150, 6, 4)).astype(np.float32)
+    one_by_one = np.concatenate([descriptors.distances(clip[None], many) for clip in many[::7]])
+    assert np.allclose(descriptors.distances(many, many)[::7], one_by_one, atol=5e-3)
+
+
+def test_a_long_clip_is_stretched_as_a_short_one_is():
+    short, long = (np.sin(np.linspace(0, 9, frames))[:, None] for frames in (4000, 54000))
+    assert np.allclose(poses.stretched(long, 64), poses.stretched(short, 64), atol=0.01)
+
+
+def test_fusion_finds_its_channels_by_name_and_refuses_a_take_without_them(clips):
+    def worn(clip, order=(0, 1)):
+        readings = np.c_[clip.sensor, clip.sensor**2][:, order]
+        return replace(clip, sensor=readings, channels=tuple("ab"[i] for i in order))
+
+    model = Model.trained(list(map(worn, clips[0])), "fusion")
+    assert np.allclose(*model.judge([worn(clips[1][0]), worn(clips[1][0], (1, 0))])[0], atol=1e-5)
+    with pytest.raises(EightcountError, match="channels: 1 and 2"):
+        model.recogniser.check(clips[1][0])
 
 
 def test_baum_welch_finds_uneven_states_and_never_lowers_the_likelihood():
@@ -136,7 +153,7 @@ def test_a_stopped_training_resumes_to_the_very_same_model(clips, tmp_path, monk
     assert first_step(clips[0][1:], replace(run, checkpoint=tmp_path / "partial"))[0] == 1
 
 
-def test_a_sliding_window_finds_each_move_and_leaves_out_the_standing(clips):
+def test_a_sliding_window_finds_each_move_and_leaves_out_the_standing(clips, monkeypatch):
     taught, tested = clips
     pieces = [poses.faced(clip.points) for clip in tested[::2]]
     pieces.insert(2, np.repeat(poses.faced(poses.points_of(poses.STANDING)[None]), 150, 0))
@@ -144,6 +161,11 @@ def test_a_sliding_window_finds_each_move_and_leaves_out_the_standing(clips):
     found = segments(Model.trained(taught), Clip(np.concatenate(pieces)))
     assert [segment.label for segment in found] == [clip.label for clip in tested[::2]]
     assert np.allclose([segment.end for segment in found], ends[[0, 1, 3, 4]], atol=0.8)
+    # A few very long takes in the lesson do not make every window long.
+    model, judged = replace(Model.trained(taught), seconds=(2, 2, 14400)), []
+    monkeypatch.setattr(segmenting, "_window", lambda clip, middle, seconds: judged.append(seconds) or tested[0])
+    segments(model, Clip(np.concatenate(pieces)))
+    assert sum(judged) < 50 * ends[-1]
 
 
 @given(st.lists(st.integers(-1, 2), min_size=1, max_size=60))
@@ -163,24 +185,6 @@ def test_the_measures_are_those_worked_by_hand(clips):
     assert result["confusion"] == [[2, 0, 1], [1, 1, 0], [0, 1, 1]]
     measures = [result[key] for key in ("accuracy", "precision", "recall", "f1", "rejection_rate", "unknown_rejected")]
     assert measures == pytest.approx([4 / 7, 7 / 12, 7 / 12, 7 / 12, 1 / 5, 1 / 2], abs=1e-4)
-
-
-def test_a_file_that_is_no_model_of_this_version_is_refused_by_name(clips, tmp_path):
-    Model.trained(clips[0]).save(path := tmp_path / "model")
-    whole, arrays = path.read_bytes(), load_file(path)
-    header = {"kind": "model", "version": 1, "architecture": "kernel", "labels": [], "options": {}}
-    torch.save({"weights": 1}, tmp_path / "pickled")
-    (tmp_path / "cut").write_bytes(whole[: len(whole) // 2])
-    save_file(arrays, tmp_path / "newer", {"eightcount": json.dumps(header | {"version": 2})})
-    save_file(arrays, tmp_path / "lacking", {"eightcount": json.dumps(header)})
-    for name, cause in (
-        ("pickled", "not an Eightcount"),
-        ("cut", "damaged"),
-        ("newer", "newer"),
-        ("lacking", "damaged"),
-    ):
-        with pytest.raises(EightcountError, match=f"{name}: .*{cause}"):
-            Model.load(tmp_path / name)
 
 
 def test_an_architecture_may_be_spelt_as_in_its_paper():

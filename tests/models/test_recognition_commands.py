@@ -11,7 +11,7 @@ from eightcount.addon.live.process import free_ports
 from eightcount.cli import main, recognition_commands
 from eightcount.core.formats import write_motion, write_routine
 from eightcount.models.model import Model
-from support import command, dance, sample
+from support import ROOT, command, dance, sample
 
 
 @pytest.fixture
@@ -74,16 +74,35 @@ def test_a_mistake_gets_one_line_that_names_it(line, cause, run, school, tmp_pat
     assert cause in errors
 
 
-def test_the_default_needs_no_pytorch_and_a_network_names_the_extra(school, tmp_path):
+def test_each_architecture_works_without_the_extra_or_names_it(school, tmp_path):
     script = f"""
 import sys
-sys.modules.update(torch=None, sklearn=None)
+sys.modules.update(torch=None, sklearn=None, scipy=None)
 from eightcount.cli import main
-line = ["train", {str(school)!r}, "-o", {str(tmp_path / "model")!r}]
-assert (main(line), main([*line, "--arch", "ghost"])) == (0, 1)
+from eightcount.models.architectures import ARCHITECTURES
+for name in sorted(ARCHITECTURES.keys() - {{"fusion"}}):
+    code = main(["train", {str(school)!r}, "-o", {str(tmp_path / "model")!r}, "--arch", name, "--people", "0"])
+    assert code == (name not in ("kernel", "one-shot", "dtw")), name
+line = ["recognize", {str(school / "reach/0/take.csv")!r}]
+assert main([*line, "--segment"]) == 0
+assert main([*line, "--model", {str(ROOT / "tests/stored/version-1.ghost-gcn.safetensors")!r}]) == 1
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.returncode == 0 and 'pip install "eightcount[models]"' in done.stderr, done.stderr
+    assert done.returncode == 0 and done.stderr.count('-m pip install "eightcount[models]"') == 10, done.stderr
+
+
+def test_names_in_any_script_work_and_stay_text(run, school, tmp_path):
+    folder, labels = tmp_path / "école de danse", {"reach": "旋转 $(x)", "plié": "plie\u0301\x1b[31m"}
+    for label, name in labels.items():
+        shutil.copytree(school / label / "0", folder / name / "Zoe\u0308 Ö")
+    model, takes = tmp_path / "мои шаги", sorted(folder.glob("*/*/*"))
+    assert run("train", folder, "-o", model, "--people", "Zoë Ö")[0] == 0
+    entries = json.loads(run("recognize", *takes, "--model", model, "--json")[1])
+    assert [entry["label"] for entry in entries] == ["plié\x1b[31m", "旋转 $(x)"]
+    said = run("recognize", *takes, "--model", model)[1] + run("recognize", *takes, "--model", model, "--segment")[1]
+    said += run("evaluate", folder, "--model", model, "-o", tmp_path / "混淆.svg")[1]
+    assert "\x1b" not in said and min(said.count(": 旋转 $(x)"), said.count("  plié [31m")) > 0
+    assert "旋转 $(x)" in ElementTree.parse(tmp_path / "混淆.svg").getroot().itertext()
 
 
 def test_two_processes_train_one_model(school, clips, tmp_path):
