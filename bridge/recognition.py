@@ -81,6 +81,8 @@ class Recognition:
             self._child = child
             # It says when it has started, and when it has studied the routine.
             receive(child.stdout)
+            if self._closed:
+                return
             send(child.stdin, routine_file.packed(routine.bare()))
             receive(child.stdout)
             while self._asked.wait() and not self._closed:

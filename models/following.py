@@ -13,7 +13,7 @@ from ..core.routine import Routine
 from ..core.vec import Array
 from . import encoder, poses, windows
 from .clips import even
-from .repertoire import ALIKE, DOUBT, PLAINLY_ALIKE, Repertoire, best_of_each, carried, on_side
+from .repertoire import ALIKE, DOUBT, PLAINLY_ALIKE, Repertoire, best_of_each, carried, odds_of, on_side
 from .spans import spans
 
 _SHORTEST = 0.45
@@ -75,7 +75,7 @@ class _Reader:
         """Of `(windows, places)` in turn. `dancing` is whether the window before them was of a move."""
         names, by_name = best_of_each(evidence, self._names[places])
         gaps = by_name[:, names < 0].max(1, initial=-1)
-        rivals = np.exp(by_name[:, names >= 0].astype(float) / DOUBT).sum(1)
+        rivals = odds_of(by_name[:, names >= 0]).sum(1)
         rows = places[evidence.argmax(1)], evidence.max(1), np.maximum(gaps, needed), rivals
         for place, best, least, odds in zip(*(row.tolist() for row in rows)):
             none, move = max(least, ALIKE if dancing else PLAINLY_ALIKE), int(self._moves[place])

@@ -16,7 +16,7 @@ from .clips import RATE, Clip, stacked
 from .recogniser import Lesson, Recogniser, Run
 from .storage import State, part, prefixed, read_arrays, sizes_in, write_arrays
 
-_BATCH = 64
+_BATCH, _MOST_OVERLAP = 64, 4
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,13 @@ class Model:
     @classmethod
     def demonstrated(cls, routine: Routine) -> Self:
         """Knows a routine's moves from the teacher's one demonstration, with no training."""
-        points = Clip.of(routine.motion).points
-        cuts = [
-            (min(round(move.start * RATE), len(points) - 1), round(move.end * RATE), move)
-            for move in routine.passages()
-        ]
-        return cls.trained(
-            [Clip(points[first : max(first, last) + 1], move.name) for first, last, move in cuts], "one-shot"
-        )
+        points, clips = Clip.of(routine.motion).points, []
+        for move in routine.passages():
+            first, last = np.rint(RATE * np.array([move.start, move.end])).astype(int).clip(0, len(points) - 1)
+            clips.append(Clip(points[first : max(first, last) + 1], move.name))
+        if sum(len(clip.points) - 1 for clip in clips) > _MOST_OVERLAP * len(points):
+            raise EightcountError(f"the routine's moves overlap more than {_MOST_OVERLAP} deep")
+        return cls.trained(clips, "one-shot")
 
     def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
         """As `Recogniser.judge`, for any number of clips."""

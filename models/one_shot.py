@@ -11,8 +11,8 @@ from ..core.formats.routine_file import MOST_MOVES
 from ..core.vec import Array
 from . import encoder, windows
 from .clips import Clip
-from .recogniser import Cost, Lesson, Recogniser, Run, softmax
-from .repertoire import ALIKE, DOUBT, SPEEDS, Repertoire, best_of_each, on_side
+from .recogniser import Cost, Lesson, Recogniser, Run
+from .repertoire import ALIKE, SPEEDS, Repertoire, best_of_each, odds_of, on_side
 from .storage import State, part, prefixed, size_of
 
 
@@ -56,7 +56,8 @@ class OneShot(Recogniser):
 
     def judge(self, clips: Sequence[Clip]) -> tuple[Array, Array]:
         scores = on_side(np.stack([self._scores(clip) for clip in clips]), mirrored=False)
-        return softmax(scores / DOUBT), scores.max(1) >= ALIKE
+        odds = odds_of(scores)
+        return odds / odds.sum(1, keepdims=True), scores.max(1) >= ALIKE
 
     def cost(self, clip: Clip) -> Cost:
         weights = part("encoder", self.state)

@@ -12,13 +12,13 @@ import numpy as np
 from ..core import skeleton as sk
 from ..core.conventions import Options, Raw, floor_height, normalise
 from ..core.errors import EightcountError, naming
-from ..core.formats.text import read_rows
+from ..core.files import check_readable
+from ..core.formats.text import Lines, read_lines, read_rows
 from ..core.formats.trackers import kinect_v2
 from ..core.motion import MAX_SECONDS, Motion
 from ..core.vec import Array
 from .clips import Clip, Listed
 from .matlab import read_matrix
-from .sensors import numbered_lines
 
 NTU_SUFFIX = ".skeleton"
 _RATE, _LARGEST = 30, 1e6
@@ -50,6 +50,14 @@ def listed(files: list[Path]) -> list[Listed]:
     return takes
 
 
+def _lines(path: Path) -> Lines:
+    check_readable(path)
+    with naming(path):
+        if not (lines := read_lines(path)):
+            raise EightcountError("the file is blank")
+        return lines
+
+
 def _named(times: Array, points: Array, names: list[str]) -> Motion:
     positions = np.full((len(times), len(sk.JOINTS), 3), np.nan)
     positions[:, [sk.INDEX[name] for name in names]] = points
@@ -68,9 +76,7 @@ def _utkinect(sheet: Path, files: dict[str, Path]) -> Iterator[Listed]:
     @cache
     def table_of(path: Path) -> Array:
         with naming(path):
-            if not (lines := numbered_lines(path)):
-                raise EightcountError("there are no frames")
-            table = read_rows(lines, 1 + 3 * len(_UTKINECT))
+            table = read_rows(_lines(path), 1 + 3 * len(_UTKINECT))
         # The labels count the camera's frames, which the rows skip and repeat.
         return table[np.unique(table[:, 0], return_index=True)[1]]
 
@@ -80,7 +86,7 @@ def _utkinect(sheet: Path, files: dict[str, Path]) -> Iterator[Listed]:
         return _kinect_v1(path, rows[:, 0], rows[:, 1:].reshape(len(rows), -1, 3), _UTKINECT) if len(rows) else None
 
     path, person, seconds = None, "", 0.0
-    for number, line in numbered_lines(sheet):
+    for number, line in _lines(sheet):
         if found := re.fullmatch(r"s(\d{1,9})_e\d{1,9}", line.strip().lower()):
             path, person = files.get(f"joints_{found[0]}.txt"), str(int(found[1]))
             if path is None:
@@ -120,7 +126,7 @@ def read_ntu(path: Path) -> Motion:
 
 
 def _liveliest(path: Path) -> Motion | None:
-    lines, joints, frames, bodies = iter(numbered_lines(path)), [], [], dict[str, list[int]]()
+    lines, joints, frames, bodies = iter(_lines(path)), [], [], dict[str, list[int]]()
     try:
         for frame in range(int(next(lines)[1])):
             for _ in range(int(next(lines)[1])):

@@ -23,7 +23,7 @@ DOUBT = 0.05
 SPEEDS = (1.0, 0.6)
 _MEMORY, _LEAP, _FURTHEST = 0.75, 0.2, 3
 _CHUNK, _OVERLAP = 400, 20
-_STRETCH, _GLANCE = 10, 5
+_STRETCH, _GLANCE, _CONTENDERS = 10, 5, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,3 +101,9 @@ def best_of_each(evidence: Array, labels: Array) -> tuple[Array, Array]:
     order = np.argsort(labels, kind="stable")
     present, starts = np.unique(labels[order], return_index=True)
     return present, np.maximum.reduceat(evidence[..., order], starts, -1)
+
+
+def odds_of(by_move: Array) -> Array:
+    """`(n, moves)`. Only the nearest few have any, or hundreds of faint likenesses would outweigh a plain one."""
+    least = np.sort(by_move)[:, -_CONTENDERS:][:, :1]
+    return np.exp(by_move.astype(float) / DOUBT) * ~(by_move < least)

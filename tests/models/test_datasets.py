@@ -95,6 +95,7 @@ def test_a_schools_folder_may_hold_other_things(school, tmp_path):
         "time,ax,ay\n0,1.5,2\n1,3,4\n",
         "\ufeffMy watch\r\nTime (s);AX;AY\r\n\r\n0;1,5;2\r\n1;3;4\r\n;;",
         "ax\tay\n1.5\t2\n3\t4",
+        "time,ax,ay,remark\nn/a,1.5,2,checked\n1,3,4,",
         "2024-05-01 wrist\nDate|ax|ay\ns|g|g\n2024-05-01 10:00:00|1.5|2\n2024-05-01 10:00:01|3|4",
     ],
 )

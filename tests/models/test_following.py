@@ -12,6 +12,7 @@ import zmq
 from bridges import Bridge
 from eightcount.core import simulate, wire
 from eightcount.core import skeleton as sk
+from eightcount.core.errors import EightcountError
 from eightcount.core.formats import routine_file, write_motion, write_routine
 from eightcount.core.routine import Move, Routine
 from eightcount.models import encoder, pretraining, recognise_moves, repertoire, windows
@@ -95,6 +96,18 @@ def test_nothing_is_danced_while_nobody_is_seen_or_in_a_single_frame():
     assert found and not any(span.start < 11.5 and span.end > 6.5 for span in found)
     assert recognise_moves(sample(), motion.of(motion.times, motion.positions * np.nan)) == []
     assert recognise_moves(Routine("", motion[:1]), motion[:1]) == []
+
+
+def test_moves_outside_the_routine_do_no_harm_and_a_heap_of_them_is_refused():
+    routine = Routine("", dance(14.5, 17), (Move("early", -9, 2), Move("late", 50, 60), Move("backward", 2, 1)))
+    assert Model.demonstrated(routine).recognise([Clip.of(dance(14.5, 16.5))])[0].label == "early"
+    with pytest.raises(EightcountError, match="overlap"):
+        Model.demonstrated(replace(routine, moves=routine.moves * 1000))
+
+
+def test_hundreds_of_faint_likenesses_cause_no_more_doubt_than_a_few():
+    few, hundreds = (repertoire.odds_of(np.r_[0.9, np.linspace(0.7, 0.69, n)][None])[0] for n in (3, 400))
+    assert hundreds[0] / hundreds.sum() == pytest.approx(few[0] / few.sum(), abs=0.01) and few[0] / few.sum() > 0.9
 
 
 def test_worse_dancing_resembles_the_teacher_less():
