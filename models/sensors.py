@@ -23,11 +23,7 @@ def read_sensor(path: Path) -> tuple[Array, tuple[str, ...]]:
     check_readable(path)
     with naming(path):
         lines = read_lines(path, _BLANK)
-        start = next((i for i, (_, line) in enumerate(lines[:50]) if _is_row(line)), 0)
-        if not start:
-            raise EightcountError("a header such as time,ax,ay,az,gx,gy,gz and then rows of numbers are expected")
-        # A title may stand above the header, and a row of units below it.
-        header, separator = max((_cells(line) for _, line in lines[:start]), key=lambda found: len(found[0]))
+        header, separator, start = _header([line for _, line in lines[:50]])
         # A column of remarks is no channel.
         samples = (lines[start + row][1].split(separator) for row in series.spread(len(lines) - start, 200))
         numeric = {i for cells in samples for i, cell in enumerate(cells) if _NUMBER.search(cell)}
@@ -41,10 +37,14 @@ def read_sensor(path: Path) -> tuple[Array, tuple[str, ...]]:
         return values, tuple(header[i] for i in columns)
 
 
-def _is_row(line: str) -> bool:
-    cells = _cells(line)[0]
-    numbers = sum(map(bool, map(_NUMBER.fullmatch, cells)))
-    return 2 * numbers > len(cells) or (numbers > 0 and cells[0][:1].isdigit())
+def _header(lines: list[str]) -> tuple[list[str], str, int]:
+    """Its cells, their separator, and where the numbers begin. A title may stand above it, and units below."""
+    rows = list(map(_cells, lines))
+    numeric = [i for i, (cells, _) in enumerate(rows) if any(map(_NUMBER.fullmatch, cells))]
+    if not (end := next((i for i in numeric if _NUMBER.match(rows[i][0][0] or "0")), 0)):
+        raise EightcountError("a header such as time,ax,ay,az,gx,gy,gz and then rows of numbers are expected")
+    top = max(range(end), key=lambda i: len(rows[i][0]))
+    return *rows[top], next(i for i in numeric if i > top)
 
 
 def _cells(line: str) -> tuple[list[str], str]:
