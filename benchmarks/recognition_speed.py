@@ -27,7 +27,7 @@ from eightcount.models.model import Model
 from eightcount.models.segmenting import segments
 
 Rows = Iterator[tuple[str, tuple[float, float]]]
-LENGTHS, COUNTS, MOVES = (5, 1800), (100, 1000), 10
+LENGTHS, COUNTS, MOVES = (5, 1800), (100, 500), 10
 
 
 def unrepeating(seconds: int) -> Motion:

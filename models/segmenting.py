@@ -27,15 +27,16 @@ def segments(model: Model, clip: Clip) -> list[Segment]:
     hop = max(model.seconds[1] / _HOPS_TO_A_MOVE, 2 / RATE)
     times = np.arange(int(clip.seconds / hop) + 1) * hop
     votes, weights = np.zeros((len(times), len(model.labels))), np.zeros((len(times), 1))
-    for seconds in np.clip(model.seconds, hop, max(2 * clip.seconds, hop)).tolist():
-        # Windows far longer than the usual one are taken less often, or they would take the square of the length.
-        middles = times[:: max(int(seconds / hop / _HOPS_TO_A_MOVE / 2), 1)]
+    for turn, seconds in enumerate(np.clip(model.seconds, hop, max(2 * clip.seconds, hop)).tolist()):
+        # The lengths take turns. One far longer than the usual comes less often, or time would grow as its square.
+        every = max(int(seconds / hop / _HOPS_TO_A_MOVE), 2)
+        middles = times[min(turn % 2, len(times) - 1) :: every]
         pieces = np.array_split(middles, min(int(len(middles) * seconds / _BATCH_SECONDS) + 1, len(middles)))
         judged = [model.judge([_window(clip, time, seconds) for time in piece]) for piece in pieces]
         chances, known = map(np.concatenate, zip(*judged))
         # A window that straddles two moves is unsure, and so says little.
         say, places = chances.max(1, keepdims=True) ** 4, np.interp(times, middles, np.arange(len(middles)))
-        blur = seconds / (middles[1] if len(middles) > 1 else seconds) / 5
+        blur = seconds / (every * hop) / 5
         votes += series.sample(series.smooth(chances * say * known[:, None], blur), places)
         weights += series.sample(series.smooth(say, blur), places)
     votes /= weights
