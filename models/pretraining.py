@@ -6,7 +6,7 @@ import os
 import sys
 import tarfile
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -35,16 +35,15 @@ SETTINGS = {"steps": 2000, "pairs": 128, "strength": 1.5, "temperature": 0.1}
 _EXERCISES_SHARE = 0.2
 
 
-def cmu_trials(data: Path, names: Sequence[str]) -> Iterator[Motion]:
+def cmu_trials(data: Path, names: Sequence[str]) -> list[Motion]:
     """From the folder of public recordings, where they lie loose or in its archive."""
-    packed = data / "cmu" / "more-dances.tar.xz"
+    packed, paths = data / "cmu" / "more-dances.tar.xz", {name: data / "cmu" / f"{name}.bvh" for name in names}
     with naming(packed), tarfile.open(packed) as archive, tempfile.TemporaryDirectory() as folder:
-        for member in archive:
-            if (name := Path(member.name)).stem in names and (file := archive.extractfile(member)):
-                Path(folder, name.name).write_bytes(file.read())
-        for name in names:
-            unpacked = Path(folder, f"{name}.bvh")
-            yield read_motion(unpacked if unpacked.exists() else data / "cmu" / unpacked.name)
+        for member in () if all(map(Path.exists, paths.values())) else archive:
+            if (name := Path(member.name).stem) in paths and (file := archive.extractfile(member)):
+                paths[name] = Path(folder, f"{name}.bvh")
+                paths[name].write_bytes(file.read())
+        return [read_motion(path) for path in paths.values()]
 
 
 def corpus(data: Path) -> list[Clip]:

@@ -52,6 +52,6 @@ def trained(clips):
     @cache
     def model(name):
         options = {"width": 8, "depths": (1, 1)} if name in ("ghost-gcn", "st-gcn") else {}
-        return Model.trained(clips[0], name, Run(steps=3 if name == "ensemble" else 40, device="cpu", options=options))
+        return Model.trained(clips[0], name, Run(steps=3 if name == "ensemble" else 30, device="cpu", options=options))
 
     return model

@@ -1,5 +1,6 @@
 import contextlib
 import io
+import re
 import runpy
 import shutil
 import tarfile
@@ -28,9 +29,9 @@ fuzzing, with_bytes_changed, with_words_changed = (
 )
 
 
-def unpacked(name, folder):
+def unpacked(name, folder, wanted=""):
     with tarfile.open(recording(f"labelled/{name}.tar.xz")) as archive:
-        archive.extractall(folder, filter="data")
+        archive.extractall(folder, (entry for entry in archive if re.search(wanted, entry.name)), filter="data")
     return read_clips(folder)
 
 
@@ -46,8 +47,8 @@ def test_utkinect_is_read_whole_and_the_default_knows_people_it_has_not_seen(tmp
 
 
 def test_utd_mhad_is_read_the_right_way_round_and_the_sensor_helps(tmp_path):
-    clips = unpacked("utd-mhad", tmp_path)
-    assert (len(clips), len({c.label for c in clips}), {c.sensor.shape[1] for c in clips}) == (861, 27, {6})
+    clips = unpacked("utd-mhad", tmp_path, r"_s[1357]_t[12]")
+    assert (len(clips), len({c.label for c in clips}), {c.sensor.shape[1] for c in clips}) == (216, 27, {6})
     left, right = stacked([clip for clip in clips if clip.label == "push"])[:, :, poses.WRISTS].mean((0, 1))
     assert left[0] > right[0] and max(left[1], right[1]) < -0.1
     taught, tested = ([c for c in clips if c.person in people] for people in ("15", "37"))

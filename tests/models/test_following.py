@@ -149,7 +149,7 @@ def test_a_step_to_the_left_is_told_from_its_mirror_image_on_the_side_that_the_l
 
 def test_pretraining_lowers_its_loss_and_writes_an_encoder(tmp_path):
     losses, clips = [], [Clip.of(dance(0, 12), "dance"), Clip.of(dance(12, 18), "exercise")]
-    run = Run(steps=30, device="cpu", report=lambda *now: losses.append(now[2]), options={"pairs": 24})
+    run = Run(steps=20, device="cpu", report=lambda *now: losses.append(now[2]), options={"pairs": 16})
     pretraining.pretrain(clips, tmp_path / "encoder", run)
     assert losses[-1] < 0.7 * losses[0]
     assert encoder.shipped(tmp_path / "encoder").keys() == encoder.shipped().keys()

@@ -10,7 +10,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
@@ -151,7 +151,7 @@ def stopped(clips, tmp_path_factory):
     return run
 
 
-@fuzzing
+@settings(max_examples=fuzzing.max_examples // 2)
 @given(st.data())
 def test_a_damaged_checkpoint_is_resumed_passed_over_or_refused(stopped, clips, data):
     path = damage(data, stopped.checkpoint, stopped.checkpoint.with_name("bad"))

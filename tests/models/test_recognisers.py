@@ -116,8 +116,9 @@ def test_the_three_subsets_share_out_the_normalised_graph(parents):
 
 def test_the_ghost_gcn_is_within_the_papers_size_and_the_default_within_half():
     def size(options):
-        cost = cost_of(ghost.Backbone(60, 3, graph.NTU_PARENTS, options).eval(), torch.zeros(2, 300, 25, 3))
-        return np.array([cost.parameters / 1e6, cost.flops / 2e9])
+        cost = cost_of(ghost.Backbone(60, 3, graph.NTU_PARENTS, options).eval(), torch.zeros(1, 60, 25, 3))
+        # The paper counts two bodies of 300 frames, and a multiplication with its addition as one.
+        return np.array([cost.parameters / 1e6, 10 * cost.flops / 2e9])
 
     assert np.allclose(size(ghost.FULL_ST_GCN), (3.1, 16.2), rtol=0.05)
     assert (size(ghost.PAPER) <= (1.9, 6.2)).all()

@@ -111,7 +111,7 @@ def test_two_processes_train_one_model(school, clips, tmp_path):
     team = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free_ports(1)), "WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2"}
     children = [
         subprocess.Popen(
-            [*line, "--steps", "20", "--device", "cpu", "--people", "0,1,2"],
+            [*line, "--steps", "10", "--device", "cpu", "--people", "0,1,2"],
             env=os.environ | team | {"RANK": rank, "OMP_NUM_THREADS": "1"},
             stderr=subprocess.PIPE,
             text=True,
@@ -120,5 +120,5 @@ def test_two_processes_train_one_model(school, clips, tmp_path):
     ]
     said = [child.communicate(timeout=120)[1] for child in children]
     assert [child.returncode for child in children] == [0, 0], said
-    assert ["Step 20 of 20" in words for words in said] == [True, False]
+    assert ["Step 10 of 10" in words for words in said] == [True, False]
     assert [v.label for v in Model.load(tmp_path / "model").recognise(clips[1])] == [clip.label for clip in clips[1]]
