@@ -80,9 +80,10 @@ def save(path: Path, dancer: Any | None = None) -> None:
         if draft.suffix == ".glb":
             _save_glb(draft, dancer)
         elif draft.suffix == ".fbx":
+            # This little simplifying only drops the keys of channels that never change, which are most.
             bpy.ops.export_scene.fbx(
                 filepath=name, add_leaf_bones=False, bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False,
-                bake_anim_simplify_factor=0, path_mode="COPY", embed_textures=True,
+                bake_anim_simplify_factor=0.001, path_mode="COPY", embed_textures=True,
             )  # fmt: skip
         else:
             # The draft is saved in another folder than it ends up in, which relative paths would not survive.

@@ -15,7 +15,7 @@ ALLOWED = {
     "sample_scenes": {"numpy", "core"},
     "bridge": {"numpy", "zmq", "pythonosc", "pykinect_azure", "core", "models", "vision"},
     "addon": {"numpy", "zmq", "av", "uharfbuzz", "fontTools", "core", "models", "sample_scenes", "vision", *BLENDER},
-    "models": {"numpy", "scipy", "torch", "safetensors", "sklearn", "core", "sample_scenes"},
+    "models": {"numpy", "torch", "safetensors", "sklearn", "core", "sample_scenes"},
     "vision": {"numpy", "av", "PIL", "ai_edge_litert", "core"},
     "cli": {"core", "bridge", "addon", "models", "sample_scenes", "vision"},
 }

@@ -137,7 +137,7 @@ class Projector:
     def _sighting(self, frame: int) -> list[str]:
         """What the recogniser makes of the learner, among the moves that are near in the routine."""
         stage, take, stretch = self._stage, self._stage.assessment, frame // _STRETCH
-        # Comparing all of a long take with all of its routine would take the square of its length.
+        # A stretch at a time, so that no one frame keeps Blender waiting for all of it.
         if stretch != self._sighted[0] and len(take.routine.moves) > 1:
             ends = [stretch * _STRETCH, min((stretch + 1) * _STRETCH, len(stage)) - 1]
             (start, end), (first, last) = stage.times[ends], stage.take_times[ends]
