@@ -185,9 +185,8 @@ def _hold(points: Array, planted: Array, rate: float) -> Array:
     """`(frames, 2, 3)` offsets that keep each point on one spot while it is planted, and ease off between."""
     frames, out = np.arange(len(points)), np.zeros(points.shape)
     for side, mask in enumerate(planted.T):
-        held = np.zeros((len(points), 3))
-        for start, stop in series.runs(mask):
-            held[start:stop] = points[start:stop, side].mean(0) - points[start:stop, side]
+        held, own, spans = np.zeros((len(points), 3)), points[mask, side], np.diff(series.runs(mask))[:, 0]
+        held[mask] = np.repeat(np.add.reduceat(own, spans.cumsum() - spans) / spans[:, None], spans, 0) - own
         never = len(points) + int(rate) + 1
         last = np.maximum.accumulate(np.where(mask, frames, -never))
         coming = np.minimum.accumulate(np.where(mask, frames, 2 * never)[::-1])[::-1]
