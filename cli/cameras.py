@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from functools import partial
 from pathlib import Path
 
 from ..core.errors import EightcountError
@@ -45,9 +46,9 @@ def add_commands(command: AddCommand) -> None:
 def triangulate(args: argparse.Namespace) -> None:
     from ..core import formats
     from ..core.routine import Routine
-    from ..vision import several, tables, uncertainty
-    from .inputs import keep_inputs, options_of, show_share
-    from .output import note, show
+    from ..vision import calibration, several, uncertainty
+    from .inputs import keep_inputs, options_of
+    from .output import note, progress, show
 
     views = several.views_in(args.views)
     if args.output.suffix.lower() not in (".csv", ".bvh", ".routine"):
@@ -58,13 +59,11 @@ def triangulate(args: argparse.Namespace) -> None:
         raise EightcountError(f"{args.output}: the motion and its uncertainty need a file each")
     for output in filter(None, (args.output, args.uncertainty)):
         keep_inputs(output, *views, *(args.calibration or ()), args.control, *args.marked)
-    fitted = several.calibrate(args.control, args.marked) if args.control else []
+    fitted = calibration.calibrate(args.control, args.marked) if args.control else []
     cameras = [camera for camera, _ in fitted] or [
-        camera for path in args.calibration for camera in tables.read_cameras(path)
+        camera for path in args.calibration for camera in calibration.read_cameras(path)
     ]
-    result = finish(
-        several.triangulating(views, cameras, options_of(args)), lambda share: show_share("the views", share)
-    )
+    result = finish(several.triangulating(views, cameras, options_of(args)), partial(progress, title="Triangulating"))
     if args.output.suffix.lower() == ".routine":
         formats.write_routine(Routine(args.output.stem, result.motion), args.output)
     else:
@@ -78,14 +77,16 @@ def triangulate(args: argparse.Namespace) -> None:
 
 def draw_skeleton(args: argparse.Namespace) -> None:
     from ..vision.drawing import drawing
-    from .inputs import keep_inputs, options_of, show_share
+    from .inputs import keep_inputs, options_of
+    from .output import progress
 
     keep_inputs(args.output, args.video)
-    finish(drawing(args.video, args.output, options_of(args)), lambda share: show_share(args.video.name, share))
+    finish(drawing(args.video, args.output, options_of(args)), partial(progress, title=args.video.name))
 
 
 def fetch_model(args: argparse.Namespace) -> None:
     from ..vision import weights
+    from .output import show
 
     weights.fetch(folder := args.output or weights.folder())
-    print(folder)
+    show(folder)

@@ -34,7 +34,7 @@ def reading(path: Path | str, options: "Options | None" = None, routine: "Routin
         if path.suffix.lower() in formats.VIDEO_SUFFIXES:
             found = yield from recording.from_video(path, options, routine)
         else:
-            found = recording.from_openpose(path, options)
+            found = yield from recording.from_openpose(path, options)
     yield 1.0
     return found
 

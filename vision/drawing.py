@@ -1,7 +1,6 @@
 """The camera's picture with the skeleton on it."""
 
 import io
-from collections.abc import Generator
 from fractions import Fraction
 from pathlib import Path
 
@@ -13,13 +12,15 @@ from ..core.conventions import Options
 from ..core.errors import EightcountError, naming
 from ..core.files import replacing
 from ..core.motion import SEEN
+from ..core.steps import Steps, part
 from ..core.vec import Array
 from .extra import Image, ImageDraw
+from .keypoints import BODY
 from .video import opened
 from .watching import watching
 
 _BONES = [
-    *zip(np.r_[sk.UPPER, sk.MIDDLE, sk.LOWER], np.r_[sk.MIDDLE, sk.LOWER, sk.HANDS, sk.TOES]),
+    *zip(BODY, np.r_[sk.MIDDLE, sk.LOWER, sk.HANDS, sk.TOES]),
     *zip(sk.SHOULDERS, sk.HIPS),
     sk.SHOULDERS,
     sk.HIPS,
@@ -40,7 +41,7 @@ def with_skeleton(picture: Image.Image, pixels: Array | None, trust: Array | Non
         for a, b in _BONES:
             colour = _EDGE if edge else _SEEN if min(trust[a], trust[b]) >= SEEN else _GUESSED
             pen.line(points[[a, b]].ravel().tolist(), colour, thick + edge)
-    for joint in np.r_[sk.UPPER, sk.MIDDLE, sk.LOWER]:
+    for joint in BODY:
         pen.ellipse([*(points[joint] - thick), *(points[joint] + thick)], "white" if trust[joint] >= SEEN else _GUESSED)
     return out
 
@@ -51,12 +52,12 @@ def as_in_a_mirror(picture: Image.Image) -> bytes:
     return content.getvalue()
 
 
-def drawing(path: Path, output: Path, options: Options) -> Generator[float, None, None]:
-    """Write a silent copy of a video with the skeleton on it. Yields the share done."""
+def drawing(path: Path, output: Path, options: Options) -> Steps[None]:
+    """Write a silent copy of a video with the skeleton on it."""
     if output.suffix.lower() != ".mp4":
         raise EightcountError(f"{output}: the name must end in .mp4")
     with naming(path):
-        seen = (yield from watching(path, options.subject, options.selfie)).seen
+        seen = (yield from part(watching(path, options.subject, options.selfie), 0, 0.7)).seen
     with (
         opened(path, options.selfie) as video,
         replacing(output) as draft,
@@ -65,12 +66,13 @@ def drawing(path: Path, output: Path, options: Options) -> Generator[float, None
         stream = container.add_stream("libx264", 30, options={"preset": "veryfast"})
         codec = stream.codec_context
         codec.pix_fmt, codec.time_base = "yuv420p", _MILLISECOND
-        for index, (time, frame) in enumerate(video.frames()):
+        for index, (time, frame) in zip(range(len(seen)), video.frames()):
             picture = with_skeleton(video.picture(frame), seen.pixels[index], seen.trust[index], 1280)
             if not index:
                 codec.width, codec.height = picture.size
             drawn = av.VideoFrame.from_ndarray(np.asarray(picture), "rgb24")
             drawn.pts, drawn.time_base = round(1000 * (time - seen.times[0])), _MILLISECOND
             container.mux(stream.encode(drawn))
+            yield 0.7 + 0.29 * index / len(seen)
         container.mux(stream.encode())
     yield 1.0

@@ -1,7 +1,7 @@
 """Where one sound is heard in another: a routine's music in a video, or one camera's sound in the next one's."""
 
 import io
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from ..core.errors import EightcountError
 from ..core.media import SOUNDS
 from ..core.media import opened as opened_sound
 from ..core.routine import Routine
+from ..core.steps import Steps
 from ..core.vec import Array
 from .video import opened
 
@@ -30,7 +31,7 @@ _LEAST_LIKENESS, _LEAST_CLARITY = 0.08, 9.0
 """The correlation of a match, and how far that is beyond chance, in standard deviations."""
 
 
-def routine_starts(path: Path, routine: Routine) -> Generator[float, None, Array]:
+def routine_starts(path: Path, routine: Routine) -> Steps[Array]:
     """The seconds into the video at which the routine may start, the likeliest first; none if it is not heard."""
     heard = yield from video_onsets(path)
     with suppress(EightcountError), opened_sound(routine.music, SOUNDS, "") as container:
@@ -57,7 +58,7 @@ def soundtrack(path: Path) -> tuple[bytes, float]:
     return b"", 0.0
 
 
-def video_onsets(path: Path) -> Generator[float, None, Array]:
+def video_onsets(path: Path) -> Steps[Array]:
     parts = []
     with opened(path) as video:
         for part in onsets(_samples(video.container, video.start)):

@@ -9,7 +9,10 @@ import numpy as np
 from ..core import skeleton as sk
 from ..core.errors import EightcountError
 from ..core.vec import Array
+from . import WARNING
 
+BODY = np.r_[sk.UPPER, sk.MIDDLE, sk.LOWER]
+"""The twelve joints that every pose model gives, left and right in turn."""
 _LIMBS = "left_shoulder right_shoulder left_elbow right_elbow left_wrist right_wrist"
 _LEGS = "left_hip right_hip left_knee right_knee left_ankle right_ankle"
 _COCO = f"nose - - head head {_LIMBS} {_LEGS}"
@@ -60,7 +63,7 @@ class Sightings:
 
 def on_joints(values: Array, layout: str | Sequence[str]) -> Array:
     """`(..., points, n)` to `(..., JOINTS, n)`. The layout is a name in `LAYOUTS`, or a list like theirs."""
-    out = np.full((*values.shape[:-2], len(sk.JOINTS), values.shape[-1]), np.nan)
+    out = np.full((*values.shape[:-2], len(sk.JOINTS), values.shape[-1]), np.nan, values.dtype)
     joints, first, last = _COLUMNS[layout] if isinstance(layout, str) else _columns(layout)
     out[..., joints, :] = (values[..., first, :] + values[..., last, :]) / 2
     return out
@@ -90,10 +93,12 @@ def layout_of(points: Array) -> str:
     ]
 
 
-def choose_subject(places: list[float], subject: str | None) -> int:
-    """Among people at these distances from the picture's left edge: the one asked for, or else the first."""
-    if subject is None:
-        return 0
-    if not subject.isdecimal() or not 1 <= int(subject) <= len(places):
+def choose_subject(places: list[float], subject: str | None) -> tuple[int, list[str]]:
+    """Among people at these distances from the picture's left edge: the one asked for, or else the first; and notes."""
+    order = np.argsort(places).tolist()
+    numbers = [str(number + 1) for number in range(len(places))]
+    if subject is not None and subject not in numbers:
         raise EightcountError(f"there is no person {subject!r}; they count from 1 on the left to {len(places)}")
-    return int(np.argsort(places)[int(subject) - 1])
+    chosen = 0 if subject is None else order[numbers.index(subject)]
+    note = f"followed person {order.index(chosen) + 1} of {len(places)}, from the left (--subject)"
+    return chosen, [WARNING * (subject is None) + note] * (len(places) > 1)

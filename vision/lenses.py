@@ -7,6 +7,9 @@ import numpy as np
 from ..core.errors import EightcountError
 from ..core.vec import Array, dot, length
 
+MOST_CAMERAS = 24
+LARGEST = 1e9
+"""No number in a real calibration comes near this."""
 _LEAST_POINTS, _POINTS_FOR_LENS = 6, 14
 
 
@@ -25,7 +28,11 @@ class Camera:
     @classmethod
     def of(cls, name: str, projection: Array) -> "Camera":
         """From a 3x4 matrix, such as the eleven DLT parameters and a one."""
-        if not np.isfinite(projection).all() or np.linalg.matrix_rank(projection[:, :3]) < 3:
+        if (
+            not np.isfinite(projection).all()
+            or np.abs(projection).max() > LARGEST**2
+            or np.linalg.matrix_rank(projection[:, :3]) < 3
+        ):
             raise EightcountError("these numbers do not describe a camera")
         projection = projection * np.sign(np.linalg.det(projection[:, :3]))
         # RQ, by way of QR.
@@ -65,7 +72,7 @@ class Camera:
 
 def calibrated(name: str, points: Array, pixels: Array) -> tuple[Camera, float]:
     """From `(n, 3)` control points and where the camera saw them; with the root mean square miss, in pixels."""
-    seen = np.isfinite(pixels).all(1) & np.isfinite(points).all(1)
+    seen = (np.abs(np.c_[pixels, points]) < LARGEST).all(1)
     points, pixels = points[seen], pixels[seen]
     if len(points) < _LEAST_POINTS:
         raise EightcountError(f"{len(points)} control points were seen, and calibration takes {_LEAST_POINTS}")
@@ -74,7 +81,8 @@ def calibrated(name: str, points: Array, pixels: Array) -> tuple[Camera, float]:
         raise EightcountError("the control points lie in one plane; add some at another height")
     (room, to_room), (picture, to_picture) = _centred(points), _centred(pixels)
     rows = np.concatenate([np.c_[room * (axis == 0), room * axis, -picture[:, axis, None] * room] for axis in (0, 1)])
-    plain = Camera.of(name, np.linalg.solve(to_picture, np.linalg.svd(rows)[2][-1].reshape(3, 4) @ to_room))
+    linear = np.linalg.svd(rows, full_matrices=False)[2][-1].reshape(3, 4)
+    plain = Camera.of(name, np.linalg.solve(to_picture, linear @ to_room))
     camera, miss = _adjusted(plain, points, pixels, lens=False)
     if len(points) >= _POINTS_FOR_LENS:
         bent, less = _adjusted(camera, points, pixels, lens=True)

@@ -48,8 +48,7 @@ def features(plane: Array, trust: Array, depths: Array, up: Array, lengths: Arra
 
 
 def lift(plane: Array, trust: Array, depths: Array, up: Array, lengths: Array) -> Lifted:
-    given, layers = features(plane, trust, depths, up, lengths), _layers()
-    out = np.concatenate([_network(given[start : start + 4096], layers) for start in range(0, len(given), 4096)])
+    out = _network(given := features(plane, trust, depths, up, lengths), _layers())
     directions = out[:, : 3 * SPANS].reshape(-1, SPANS, 3).astype(float)
     directions[..., :2] += given[:, : 2 * SPANS].reshape(-1, SPANS, 2)
     return Lifted(unit(directions), np.exp(out[:, 3 * SPANS : 4 * SPANS] - 2.0), unit(out[:, -3:] + (0, -1, 0)))

@@ -27,7 +27,7 @@ class LiveBody:
     def see(self, seen: Sightings, dancing: bool) -> Motion:
         """One frame, on a floor at zero, with the camera above the origin and looking along Y."""
         time = float(seen.times[0])
-        seen = read_as(seen, np.array([self._sides.step(time, seen.pixels[0])[0]]))
+        seen = read_as(seen, np.array([self._sides.follow(seen)[0]]))
         setting = self._surveyed(seen, dancing)
         views = Views.of(seen, self._optics, setting.up)
         lifted = views.lifted(setting.up, setting.lengths)

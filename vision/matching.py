@@ -1,47 +1,56 @@
 """Which of the people in each view is the dancer. Each pair in two views proposes a body, and all the views vote."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import combinations, permutations
 
 import numpy as np
 
 from ..core import series
-from ..core import skeleton as sk
 from ..core.vec import Array, length, zeroed
+from .detections import Detections
+from .keypoints import BODY
 from .lenses import Camera
 from .rays import heights_of, intersect, misses_of, planes_of
+from .sides import traced
 
-_BODY = np.r_[sk.UPPER, sk.MIDDLE, sk.LOWER]
-_OTHER_SIDE = np.arange(len(_BODY)) ^ 1
+View = Detections | Array
+"""`(frames, people, JOINTS, 3)`: pixels and trust."""
+_LEAST_TRUST = 0.25
+_OTHER_SIDE = np.arange(len(BODY)) ^ 1
 _SAME_PERSON = 0.1
 """The most that a view may miss a body by, as a share of its height."""
-_PROPOSALS = 12
+_PROPOSALS, _CHUNK = 12, 2048
 
 
-def matched_dancer(cameras: list[Camera], views: list[Array]) -> Array:
-    """`(frames, JOINTS, cameras, 3)` from each camera's `(frames, people, JOINTS, 3)`."""
+def matched_dancer(cameras: list[Camera], views: Sequence[View]) -> Array:
+    """`(frames, cameras)`: which of each view's people it is, or -1."""
     frames = np.arange(len(views[0]))
-    if all(view.shape[1] == 1 for view in views):
-        return _picked(views, np.zeros((len(frames), len(views)), int))
-    votes, places = np.zeros((len(frames), _PROPOSALS)), np.full((len(frames), _PROPOSALS, 3), np.nan)
-    picks = np.full((len(frames), _PROPOSALS, len(views)), -1)
-    for rows, vote, place, pick in _proposals(cameras, views):
-        # Each frame keeps its best few, and only one of those that name the same people.
-        same = (picks[rows] == pick[:, None]).all(2)
-        slot = np.where(same.any(1), same.argmax(1), votes[rows].argmin(1))
-        better = vote > votes[rows, slot]
-        at = rows[better], slot[better]
-        votes[at], places[at], picks[at] = vote[better], place[better], pick[better]
-    sample = _picked(views, picks[frames, votes.argmax(1)])[series.spread(len(frames), 50)]
+    chunks = [slice(start, start + _CHUNK) for start in frames[::_CHUNK]]
+    if all(view[chunk].shape[1] == 1 for view in views for chunk in chunks):
+        return np.zeros((len(frames), len(views)), int)
+    parts = (_proposals(cameras, [_clear(view[chunk]) for view in views]) for chunk in chunks)
+    votes, places, picks = map(np.concatenate, zip(*parts))
+    rows = series.spread(len(frames), 50)
+    sample = picked(views, rows, picks[rows, votes[rows].argmax(1)])
     height = series.median(heights_of(intersect(cameras, planes_of(cameras, sample), np.ones(len(cameras)))[0]), 1.0)
     path = _steadiest(places / height, votes)
-    return _picked(views, np.where(path[:, None] >= 0, picks[frames, path], -1))
+    return np.where(path[:, None] >= 0, picks[frames, path], -1)
 
 
-def better_order(cameras: list[Camera], views: list[Array]) -> list[int] | None:
+def picked(views: Sequence[View], frames: slice | Array, picks: Array) -> Array:
+    """`(frames, JOINTS, cameras, 3)`, given `(frames, cameras)` as from `matched_dancer`."""
+    people = np.stack([view[frames][np.arange(len(pick)), pick] for view, pick in zip(views, picks.T)], 2)
+    return np.where(picks[:, None, :, None] >= 0, _clear(people), np.nan)
+
+
+def _clear(points: Array) -> Array:
+    return np.where(points[..., 2:] >= _LEAST_TRUST, points, np.nan)
+
+
+def better_order(cameras: list[Camera], views: Sequence[View]) -> list[int] | None:
     """The view for each camera, if another order fits their main people far better than the one given."""
     count, sample = len(cameras), series.spread(len(views[0]), 12)
-    seen, given = np.stack([view[sample, 0][:, _BODY] for view in views], 2), list(range(count))
+    seen, given = np.stack([view[sample][:, 0, BODY] for view in views], 2), list(range(count))
     swaps = ([b if c == a else a if c == b else c for c in given] for a, b in combinations(given, 2))
     orders = list(map(list, permutations(given))) if count <= 5 else [given, *swaps]
 
@@ -53,43 +62,57 @@ def better_order(cameras: list[Camera], views: list[Array]) -> list[int] | None:
     return best if miss(best) < 0.5 * miss(given) - 1 else None
 
 
-def _picked(views: list[Array], picks: Array) -> Array:
-    people = np.stack([view[np.arange(len(view)), pick] for view, pick in zip(views, picks.T)], 2)
-    return np.where(picks[:, None, :, None] >= 0, people, np.nan)
-
-
-def _proposals(cameras: list[Camera], views: list[Array]) -> Iterator[tuple[Array, Array, Array, Array]]:
-    """The frames in which a pair was seen, and for each the votes, the body's place, and who it is in every view."""
-    bodies, heights = [view[:, :, _BODY] for view in views], [heights_of(view[..., :2]) for view in views]
+def _proposals(cameras: list[Camera], views: list[Array]) -> tuple[Array, Array, Array]:
+    """Each frame's best few bodies: their votes, their places, and who they are in every view."""
+    bodies, heights = [view[:, :, BODY] for view in views], [heights_of(view[..., :2]) for view in views]
     planes = [camera.plane(body[..., :2]) for camera, body in zip(cameras, bodies)]
+    # The dancer is the one whom the cameras were set up for: large and clear in many of them.
+    merits = [zeroed(height * zeroed(body[..., 2]).mean(2)) for height, body in zip(heights, bodies)]
+    shape = len(views[0]), _PROPOSALS
+    votes, places, picks = np.zeros(shape), np.full((*shape, 3), np.nan), np.full((*shape, len(views)), -1, np.int8)
+    # Two people who are each part of a body that most views agree on have nothing more to propose.
+    settled = [np.zeros(view.shape[:2], bool) for view in views]
     for a, b in combinations(range(len(cameras)), 2):
         for one, other in np.ndindex(views[a].shape[1], views[b].shape[1]):
-            rays = np.stack([planes[a][:, one], planes[b][:, other]], 2)
-            rows = np.flatnonzero(np.isfinite(rays[..., 0].sum(2)).sum(1) >= 4)
-            body = intersect([cameras[a], cameras[b]], rays[rows], np.ones(2))[0]
-            vote, pick = np.zeros(len(rows)), np.full((len(rows), len(views)), -1)
+            if not len(rows := np.flatnonzero(~(settled[a][:, one] & settled[b][:, other]))):
+                continue
+            rays = np.stack([planes[a][rows, one], planes[b][rows, other]], 2)
+            shared = np.isfinite(rays[..., 0].sum(2)).sum(1) >= 4
+            rows, body = rows[shared], intersect([cameras[a], cameras[b]], rays[shared], np.ones(2))[0]
+            pick, near = np.zeros((len(rows), len(views)), int), np.zeros((len(rows), len(views)))
             for c, camera in enumerate(cameras):
-                wanted, people = camera.pixels(body)[:, None], bodies[c][rows, ..., :2]
-                apart = np.fmin(length(wanted - people), length(wanted - people[:, :, _OTHER_SIDE]))
-                apart = np.fmin(series.medians(apart.transpose(2, 0, 1)) / heights[c][rows], np.inf)
-                best, near = apart.argmin(1), np.maximum(1 - apart.min(1) / _SAME_PERSON, 0)
-                pick[:, c] = np.where(near > 0, best, -1)
-                # The dancer is the one whom the cameras were set up for: large and clear in many of them.
-                vote += zeroed(near * heights[c][rows, best] * zeroed(bodies[c][rows, best, :, 2]).mean(1))
-            yield rows, vote * ((pick >= 0).sum(1) > 1), series.average(body, 1), pick
+                pick[:, c], near[:, c] = _nearest(camera.pixels(body), bodies[c][rows, ..., :2], heights[c][rows])
+            vote = sum(near[:, c] * merit[rows, pick[:, c]] for c, merit in enumerate(merits)) * ((near > 0).sum(1) > 1)
+            firm = near.sum(1) > max(len(views) / 2, 2)
+            for c, done in enumerate(settled):
+                done[rows, pick[:, c]] |= firm & (near[:, c] > 0)
+            pick[near == 0] = -1
+            # Only one is kept of those that name the same people.
+            same = (picks[rows] == pick[:, None]).all(2)
+            slot = np.where(same.any(1), same.argmax(1), votes[rows].argmin(1))
+            better = vote > votes[rows, slot]
+            at = rows[better], slot[better]
+            votes[at], places[at], picks[at] = vote[better], series.average(body[better], 1), pick[better]
+    return votes, places, picks
+
+
+def _nearest(body: Array, people: Array, heights: Array) -> tuple[Array, Array]:
+    """Which of a view's people a body falls on, and how nearly, from 0 to 1. Left and right may be exchanged."""
+    apart = np.fmin(length(body[:, None] - people), length(body[:, None, _OTHER_SIDE] - people))
+    apart = np.fmin(series.medians(apart.transpose(2, 0, 1)) / heights, np.inf)
+    return apart.argmin(1), np.maximum(1 - apart.min(1) / _SAME_PERSON, 0)
 
 
 def _steadiest(places: Array, votes: Array) -> Array:
     """For each frame the proposal, or -1 for none, that gathers most votes without leaping from person to person."""
     votes = np.c_[np.where(votes > 0, votes / max(votes.max(), 1e-9), -np.inf), np.zeros(len(votes))]
-    # A path that waits for the dancer remembers where they were.
-    totals, last, back = votes[0], np.r_[places[0], np.full((1, 3), np.nan)], np.zeros(votes.shape, int)
+    places = np.concatenate([places, np.nan * places[:, :1]], 1)
+    totals, back = votes[0], np.zeros(votes.shape, np.int8)
     for frame in range(1, len(votes)):
-        leaps = zeroed(length(places[frame][:, None] - last))
-        ways = totals - np.r_[20 * np.clip(leaps - 0.2, 0, 0.5), np.zeros((1, len(last)))]
-        back[frame] = ways.argmax(1)
-        totals, last = ways.max(1) + votes[frame], np.r_[places[frame], last[back[frame, -1:]]]
-    path = np.full(len(votes), totals.argmax())
-    for frame in range(len(votes) - 1, 0, -1):
-        path[frame - 1] = back[frame, path[frame]]
+        here, last = places[frame], places[frame - 1]
+        ways = totals - 20 * np.minimum(np.fmax(length(here[:, None] - last) - 0.2, 0), 0.5)
+        back[frame], totals = ways.argmax(1), ways.max(1) + votes[frame]
+        # A path that waits for the dancer remembers where they were.
+        here[-1] = last[back[frame, -1]]
+    path = traced(back, int(totals.argmax()))
     return np.where(path < _PROPOSALS, path, -1)

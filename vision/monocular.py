@@ -15,15 +15,15 @@ from ..core.scoring.depth import TIPS
 from ..core.scoring.track import TRUNK, spans_of
 from ..core.vec import Array, X, Y, Z, cross, dot, length, otherwise, reject, smoothstep, unit, zeroed
 from .figure import LENGTHS, joints_of, with_head_lowered
-from .keypoints import Sightings
+from .keypoints import BODY, Sightings
 from .lifting import Lifted, lift
 from .sides import unswapped
 
 USUAL_LENS = 65.0
 """Degrees along the picture's longer side, for a webcam or a phone's main camera."""
-_FRAME = np.r_[sk.UPPER, sk.MIDDLE, sk.LOWER]
 _GAUGE = np.r_[TRUNK, joints.THIGHS, joints.SHINS]
 _TOO_FAINT = 0.02
+_CHUNK = 4096
 LONGEST_JUMP = 0.9
 _STEADYING, _PACING = 0.04, 0.3
 """Seconds, all three."""
@@ -92,8 +92,8 @@ class Views:
 
     def hips(self, spans: Array) -> Array:
         """`(frames, 3)` in these axes: where a body with these spans must be to look as it does."""
-        body, plane = joints_of(spans)[:, _FRAME], self.plane[:, _FRAME]
-        weights = ((self.trust[:, _FRAME] + 0.02) * np.isfinite(plane[..., 0]))[..., None]
+        body, plane = joints_of(spans)[:, BODY], self.plane[:, BODY]
+        weights = ((self.trust[:, BODY] + 0.02) * np.isfinite(plane[..., 0]))[..., None]
         weights, plane = weights / (weights.sum(1, keepdims=True) + 1e-9), zeroed(plane)
         flat = body[..., :2] - plane * body[..., 2:]
         middle, wanted = (weights * plane).sum(1, keepdims=True), (weights * flat).sum(1, keepdims=True)
@@ -111,9 +111,9 @@ def is_whole(seen: Sightings) -> Array:
 
 def survey(seen: Sightings, optics: Optics) -> Setting:
     """From a sample of frames, without a calibration pose."""
-    whole = is_whole(seen)
-    seen = seen[whole] if whole.sum() >= min(0.1 * len(seen), 10) else seen
-    seen = seen[series.spread(len(seen), 300)]
+    whole = np.flatnonzero(is_whole(seen))
+    usable = whole if len(whole) >= min(0.1 * len(seen), 10) else np.arange(len(seen))
+    seen = seen[usable[series.spread(len(usable), 300)]]
     # A phone on its side may not have said so.
     x, y = zeroed(
         series.average(unit(spans_of(seen.pixels)[:, TRUNK] - spans_of(seen.pixels)[:, joints.THIGHS].mean(1)))
@@ -172,22 +172,36 @@ def landed(motion: Motion, floor: Array) -> Motion:
 
 def recover(seen: Sightings, optics: Optics) -> Motion:
     """A whole recording, in which the frames with nobody in them are NaN."""
-    found = np.isfinite(seen.pixels[:, sk.UPPER, 0]).sum(1) >= 2
-    if not found.any():
+    found = np.flatnonzero(np.isfinite(seen.pixels[:, sk.UPPER, 0]).sum(1) >= 2)
+    if not len(found):
         raise EightcountError("nobody is in view")
-    rate = 1 / series.median(np.diff(seen.times), 1 / 30)
+    rate, own = 1 / series.median(np.diff(seen.times), 1 / 30), unswapped(seen[found])
+    setting, shape = survey(own, optics), (len(seen), len(sk.JOINTS))
+    positions, confidence, doubt = np.full((*shape, 3), np.nan), np.zeros(shape), np.zeros((*shape, 3))
+    # A chunk at a time, with as much on either side as the smoothing and the floor reach.
+    margin = round((3 * (_PACING + _STEADYING) + LONGEST_JUMP) * rate) + 2
+    for start in np.unique(found // _CHUNK) * _CHUNK:
+        low, first, last, high = np.searchsorted(found, start + np.array([-margin, 0, _CHUNK, _CHUNK + margin]))
+        part = _placed(own[low:high], found[low:high] - found[low], rate, optics, setting)[first - low : last - low]
+        rows = found[first:last]
+        positions[rows], confidence[rows], doubt[rows] = part.positions, part.confidence, part.doubt
+    tilt = np.degrees(np.arcsin(-setting.up[2]))
+    note = f"the camera looks {'down' if tilt > 0 else 'up'} by about {abs(tilt):.0f} degrees"
+    return Motion(seen.times, positions, confidence * np.isfinite(positions[..., 0]), notes=(note,), doubt=doubt)
+
+
+def _placed(seen: Sightings, rows: Array, rate: float, optics: Optics, setting: Setting) -> Motion:
+    """`rows` are these frames' places among all those of the recording."""
 
     def everywhere(values: Array) -> Array:
-        out = np.full((len(found), *values.shape[1:]), np.nan)
-        out[found] = values
+        out = np.full((rows[-1] + 1, *values.shape[1:]), np.nan)
+        out[rows] = values
         return out
 
     def smooth(values: Array, seconds: float) -> Array:
-        return series.smooth_seen(everywhere(values), seconds * rate)[found]
+        return series.smooth_seen(everywhere(values), seconds * rate)[rows]
 
-    own = unswapped(seen[found])
-    setting = survey(own, optics)
-    views = Views.of(own, optics, setting.up)
+    views = Views.of(seen, optics, setting.up)
     lifted = views.lifted(setting.up, setting.lengths)
     sure = lifted.doubts[..., None] ** -2
     lifted = replace(lifted, directions=unit(smooth(lifted.directions * sure, _STEADYING)))
@@ -195,13 +209,8 @@ def recover(seen: Sightings, optics: Optics) -> Motion:
     # Distance is told from size, which is far less exact than the direction, but changes only as fast as a body can.
     hips *= np.exp(smooth(np.log(hips[:, 2:]), _PACING)) / hips[:, 2:]
     hips = np.einsum("fij,fj->fi", views.axes, smooth(np.einsum("fi,fij->fj", hips, views.axes), _STEADYING))
-    motion = bodies(own.times, views, lifted, hips, setting, seen.guesses is None)
+    motion = bodies(seen.times, views, lifted, hips, setting, seen.guesses is None)
     # The floor is whatever is left of the lowest point's path once every rise as brief as a jump is taken out.
     reach = round(LONGEST_JUMP * rate / 2)
     floor = series.widen(-series.widen(-series.fill(everywhere(soles(motion))), reach), reach)
-    motion = landed(motion, floor[found])
-    assert motion.doubt is not None
-    tilt = np.degrees(np.arcsin(-setting.up[2]))
-    return Motion.of(
-        seen.times, everywhere(motion.positions), everywhere(motion.confidence), doubt=zeroed(everywhere(motion.doubt))
-    ).noting(f"the camera looks {'down' if tilt > 0 else 'up'} by about {abs(tilt):.0f} degrees")
+    return landed(motion, floor[rows])

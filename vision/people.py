@@ -11,6 +11,7 @@ from ..core import skeleton as sk
 from ..core.vec import Array, length, otherwise
 from .blazepose import Pose, PoseModel, Region
 from .extra import Image
+from .keypoints import BODY
 from .movement import Movement
 
 _SURE, _SURE_AT_FIRST = 0.5, 0.9
@@ -19,7 +20,6 @@ _GLANCE = 0.2
 _STILL_ROOM = 3.0
 """Seconds between searches of a room in which nothing moves and nobody is known."""
 _MOST_PEOPLE, _MOST_REMEMBERED = 4, 12
-_LIMBS = np.r_[sk.UPPER, sk.MIDDLE, sk.LOWER]
 _UNLIKE = 0.55
 """The difference in clothes, from 0 to 1, beyond which it is someone else."""
 _ALONG = np.linspace(0.1, 0.9, 8)[:, None, None]
@@ -50,12 +50,12 @@ class Person:
         self.pose, self.seen_at, self.present = pose, time, True
         if (step := time - self._noted[0]) < 0.9 * _GLANCE:
             return
-        limbs = (pose.pixels[_LIMBS] - sk.centre(pose.pixels, sk.HIPS)) / pose.height
+        limbs = (pose.pixels[BODY] - sk.centre(pose.pixels, sk.HIPS)) / pose.height
         if step < 1:
             # Joints that are guessed shake by themselves, and walking by moves the limbs less than it does the body.
-            moved = np.minimum(length(limbs - self._noted[1]), 0.15) @ pose.trust[_LIMBS] / len(_LIMBS)
+            moved = np.minimum(length(limbs - self._noted[1]), 0.15) @ pose.trust[BODY] / len(BODY)
             aside = abs(2 * pose.region.centre[0] / size[0] - 1)
-            presence = pose.trust[_LIMBS].mean() ** 2 * min(pose.height / size[1], 1) * max(1 - 0.7 * aside**2, 0.1)
+            presence = pose.trust[BODY].mean() ** 2 * min(pose.height / size[1], 1) * max(1 - 0.7 * aside**2, 0.1)
             gain = (moved + 0.02 * step) * presence
             self.dancing, self.danced = self.dancing * np.exp(-step / 3) + gain, self.danced + gain
         self._noted = time, limbs
@@ -102,7 +102,7 @@ class Crowd:
         """One detection, if there is any reason for it."""
         present = [person for person in self.people if person.present]
         alone = not (self.learner and self.learner.present)
-        moving = self.movement.regions([person.pose.pixels[_LIMBS] for person in present])
+        moving = self.movement.regions([person.pose.pixels[BODY] for person in present])
         if not self._places and time >= self._next_sweep and (alone or not self._searches):
             self._next_sweep = time + (0.5 if moving else _STILL_ROOM)
             self._places.extend(_sweep(picture.size, self._searches))
@@ -119,7 +119,7 @@ class Crowd:
                 continue
             if (pose := self._model.read(picture, region)).sureness > _SURE:
                 pose = self._model.read(picture, pose.region)
-            if pose.sureness > _SURE_AT_FIRST and pose.trust[_LIMBS].sum() > 1.5:
+            if pose.sureness > _SURE_AT_FIRST and pose.trust[BODY].sum() > 1.5:
                 self._meet(pose, time, picture, None)
 
     def _meet(self, pose: Pose, time: float, picture: Image.Image, expected: Person | None) -> None:
@@ -175,8 +175,8 @@ def unlikeness(a: Array, b: Array) -> float:
 
 def _apart(a: Pose, b: Pose) -> float:
     """In body heights. Left and right may have been exchanged."""
-    ways = np.array([b.pixels[_LIMBS], b.pixels[sk.OPPOSITE[_LIMBS]]])
-    return float(series.average(length(ways - a.pixels[_LIMBS]), 1).min() / max(a.height, b.height))
+    ways = np.array([b.pixels[BODY], b.pixels[sk.OPPOSITE[BODY]]])
+    return float(series.average(length(ways - a.pixels[BODY]), 1).min() / max(a.height, b.height))
 
 
 def _sweep(size: tuple[int, int], count: int) -> list[Region]:

@@ -1,6 +1,5 @@
 """One camera's recording as a routine."""
 
-from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,8 +13,11 @@ from ..core.errors import EightcountError
 from ..core.motion import SEEN, Motion
 from ..core.routine import Routine
 from ..core.scoring import Clock, Settings, score
+from ..core.steps import Steps, part
 from ..core.take import Playback, Take
-from . import WARNING, openpose
+from ..core.vec import zeroed
+from . import WARNING, linking, openpose
+from .detections import times_of
 from .keypoints import Sightings
 from .monocular import Optics, recover
 from .rays import heights_of
@@ -23,12 +25,11 @@ from .rays import heights_of
 if TYPE_CHECKING:
     from .watching import Watched
 
-USUAL_RATE = 30.0
 _USUAL_DISTANCE = 2.0
 """In body heights, where the size of the picture is not known."""
 
 
-def from_video(path: Path, options: Options, routine: Routine | None) -> Generator[float, None, Routine]:
+def from_video(path: Path, options: Options, routine: Routine | None) -> Steps[Routine]:
     """Read by itself, a video brings its sound as its music, so that learners' videos can be synchronised to it."""
     from . import hearing
     from .watching import watching
@@ -59,17 +60,26 @@ def motion_of(watched: "Watched", options: Options) -> Motion:
     return _finished(motion.noting(*watched.notes), options)
 
 
-def from_openpose(path: Path, options: Options) -> Routine:
-    found = openpose.read(path)
-    points = openpose.dancer(found, options.subject)
-    times = (found.frames - found.frames[0]) / (options.rate or USUAL_RATE)
-    seen = _skipping(Sightings(times, points[..., :2], np.nan_to_num(points[..., 2])), options)
-    middle = np.array([series.median(seen.pixels[..., axis]) for axis in range(2)])
-    motion = recover(seen, Optics(middle, _USUAL_DISTANCE * series.median(heights_of(seen.pixels), 1.0)))
-    notes = [f"OpenPose {found.layout}, judged in the plane of the picture"]
-    notes += [f"{WARNING}taken as {USUAL_RATE:g} frames a second (--rate)"] * (options.rate is None)
-    name = path.name if path.is_dir() or len(times) == 1 or path.stat().st_size > 1e5 else path.resolve().parent.name
-    return Routine(Path(name).stem or "OpenPose", _finished(motion.noting(*notes), options))
+def from_openpose(path: Path, options: Options) -> Steps[Routine]:
+    found = (yield from part(openpose.reading(path), 0, 0.6)).in_pixels(None)
+    times, guessed = times_of(found.frames, options.rate)
+    points, chosen = linking.dancer(found, options.subject)
+    notes = [f"OpenPose {found.layout}, judged in the plane of the picture", *chosen, *guessed]
+    # A series of numbered files is called after its folder.
+    name = (
+        path.resolve().name
+        if path.is_dir()
+        else path.resolve().parent.name
+        if openpose.is_one_of_many(path)
+        else path.stem
+    )
+    del found
+    seen = _skipping(Sightings(times, points[..., :2], zeroed(points[..., 2])), options)
+    sample = seen.pixels[series.spread(len(seen), 5000)]
+    middle = np.array([series.median(sample[..., axis], 0.0) for axis in range(2)])
+    yield 0.7
+    motion = recover(seen, Optics(middle, _USUAL_DISTANCE * max(series.median(heights_of(sample), 1.0), 1.0)))
+    return Routine(name or "OpenPose", _finished(motion.noting(*notes), options))
 
 
 def _skipping(seen: Sightings, options: Options) -> Sightings:

@@ -71,5 +71,6 @@ def write_points(result: Triangulated, path: Path) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(header) + "\n")
         file.writelines(
-            (row % (time, *frame.ravel())).replace("nan", "") for time, frame in zip(result.motion.times, cells)
+            (row % (time, *frame.ravel().tolist())).replace("nan", "")
+            for time, frame in zip(result.motion.times, cells)
         )

@@ -19,9 +19,12 @@ from .extra import Image
 MOST_RATE = 30
 """Pictures a second that are read; the score looks at no more."""
 _LONGEST_SIDE, _MOST_PIXELS = 1920, 8192 * 4352
+_TOO_LONG = f"the video is longer than the limit of {MAX_SECONDS // 3600} hours"
 _WAIT, _PATIENCE = 0.003, 3.0
 # By its content a file could also be a playlist, which FFmpeg would follow to other files and hosts.
 _OPENING = {"format_whitelist": "mov,matroska,avi,mpegts,mpeg,asf,ogg", "protocol_whitelist": "none"}
+# A stream can change its size after the header has been checked. The decoder counts its own padding too.
+_DECODING = {"max_pixels": str(_MOST_PIXELS + _MOST_PIXELS // 8)}
 _TURNS = (None, Image.Transpose.ROTATE_90, Image.Transpose.ROTATE_180, Image.Transpose.ROTATE_270)
 
 
@@ -31,26 +34,40 @@ class Video:
         """Whether it shows a mirror image; None until the first picture has said."""
         if not container.streams.video or container.streams.video[0].codec_context is None:
             raise EightcountError("the file holds no video that can be read")
-        self._stream = container.streams.best("video")
+        self._stream, self._live = container.streams.best("video"), live
+        decoder = self._stream.codec_context
         # Decoding several frames at once is quicker, but holds each of them back.
-        self._stream.codec_context.thread_type = "SLICE" if live else "AUTO"
+        decoder.thread_type, decoder.options = "SLICE" if live else "AUTO", dict(_DECODING)
         self.start, self.duration = (
             (ticks or 0) / av.time_base for ticks in (container.start_time, container.duration)
         )
         if self.duration > MAX_SECONDS:
-            raise EightcountError(f"the video is longer than the limit of {MAX_SECONDS // 3600} hours")
-        if self._stream.codec_context.width * self._stream.codec_context.height > _MOST_PIXELS:
+            raise EightcountError(_TOO_LONG)
+        if decoder.width * decoder.height > _MOST_PIXELS:
             raise EightcountError("the video is larger than the limit of 8K")
         self.damaged = False
-        self._converter = VideoReformatter()
+        self._converter, self._stored = VideoReformatter(), (0, 0)
+
+    @property
+    def shrinkage(self) -> float:
+        """The file's pixels to one of a picture's."""
+        return max(max(self._stored) / _LONGEST_SIDE, 1)
 
     def frames(self, most_rate: float = MOST_RATE) -> Iterator[tuple[float, Any]]:
         """Seconds from the start of the file, and a frame to give to `picture`."""
-        last, rate = -np.inf, float(self._stream.guessed_rate or MOST_RATE)
+        last, zero, step = -np.inf, self.start, 1 / float(self._stream.guessed_rate or MOST_RATE)
         try:
             for index, frame in enumerate(self._decoded()):
-                time = index / rate if frame.time is None else frame.time - self.start
-                if time - last > max(0.8 / most_rate, 1e-4):
+                time = index * step if frame.time is None else frame.time - zero
+                if time < last - 1 and frame.time is not None:
+                    # A camcorder's files, joined end to end, each start the clock again.
+                    zero, time = frame.time - last - step, last + step
+                if time > MAX_SECONDS and not self._live:
+                    raise EightcountError(_TOO_LONG)
+                width, height = self._stored = self._stored if all(self._stored) else (frame.width, frame.height)
+                if abs(frame.width * height / (frame.height * width) - 1) > 0.03:
+                    self.damaged = True
+                elif time - last > 0.8 / most_rate:
                     yield (last := time), frame
         except FFmpegError:
             self.damaged = True
@@ -78,14 +95,19 @@ class Video:
         quarters, flipped = _orientation(frame)
         if self.selfie is None:
             self.selfie = flipped
-        picture = picture_of(frame, self._converter, longest, float(self._stream.sample_aspect_ratio or 1))
+        # A recorded call changes its size as it goes, so every picture is brought to that of the first.
+        width, height = self._stored[0] * float(self._stream.sample_aspect_ratio or 1), self._stored[1]
+        scale = min(longest / max(width, height), 1)
+        size = max(round(width * scale), 1), max(round(height * scale), 1)
+        try:
+            plane = self._converter.reformat(frame, *size, "rgb0", threads=1).planes[0]
+        except FFmpegError as error:
+            raise EightcountError("the video's colours are stored in a way that cannot be read") from error
+        # Four bytes to a pixel is Pillow's own layout, so nothing is copied.
+        picture = Image.frombuffer("RGBX", size, plane, "raw", "RGBX", plane.line_size, 1)
         if (turn := _TURNS[quarters]) is not None:
             picture = picture.transpose(turn)
         return picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if flipped != self.selfie else picture
-
-    def shrinkage(self, frame: Any) -> float:
-        """The file's pixels to one of a picture's."""
-        return max(frame.width / _LONGEST_SIDE, frame.height / _LONGEST_SIDE, 1)
 
 
 @contextmanager
@@ -94,18 +116,10 @@ def opened(path: Path, selfie: bool | None = None) -> Iterator[Video]:
     with ExitStack() as stack:
         try:
             file = stack.enter_context(path.open("rb"))
-            container = stack.enter_context(av.open(file, "r", container_options=_OPENING))
+            container = stack.enter_context(av.open(file, "r", options=_DECODING, container_options=_OPENING))
         except (FFmpegError, ValueError) as error:
             raise EightcountError("this is not a video, or it is damaged or cut off") from error
         yield Video(container, selfie)
-
-
-def picture_of(frame: Any, converter: Any, longest: int = _LONGEST_SIDE, aspect: float = 1.0) -> Image.Image:
-    scale = min(longest / max(frame.width * aspect, frame.height), 1)
-    size = max(round(frame.width * aspect * scale), 1), max(round(frame.height * scale), 1)
-    plane = converter.reformat(frame, *size, "rgb0").planes[0]
-    # Four bytes to a pixel is Pillow's own layout, so nothing is copied.
-    return Image.frombuffer("RGBX", size, plane, "raw", "RGBX", plane.line_size, 1)
 
 
 def _orientation(frame: Any) -> tuple[int, bool]:

@@ -1,6 +1,6 @@
 """Following one person through a whole video."""
 
-from collections.abc import Generator
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +8,8 @@ import numpy as np
 
 from ..core import skeleton as sk
 from ..core.errors import EightcountError
+from ..core.steps import Steps
+from ..core.vec import Array, zeroed
 from . import WARNING
 from .blazepose import Pose, PoseModel, Region
 from .keypoints import Sightings, choose_subject
@@ -16,8 +18,8 @@ from .video import MOST_RATE, opened
 
 _NEAR = 0.3
 """Seconds from a sighting within which a frame that was passed over can be read from it."""
-
-_Poses = dict[int, Pose]
+_RECORD = np.dtype([("frame", "i4"), ("height", "f4"), ("region", "f4", 4), ("joints", "f4", (len(sk.JOINTS), 6))])
+"""A pose, packed: hours of them are kept until the end."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,75 +34,87 @@ class Watched:
 
 def watching(
     path: Path, subject: str | None = None, selfie: bool | None = None, rate: float = MOST_RATE
-) -> Generator[float, None, Watched]:
-    """Yields the share done. Who the dancer is can be told only at the end, so some frames may be read again."""
-    times: list[float] = []
-    everyone: dict[Person, _Poses] = {}
+) -> Steps[Watched]:
+    """Who the dancer is can be told only at the end, so some frames may be read again."""
+    stamps: list[float] = []
+    everyone: dict[Person, bytearray] = defaultdict(bytearray)
     with opened(path, selfie) as video:
-        model, size, shrinkage = PoseModel(), (1, 1), 1.0
+        model, size = PoseModel(), (1, 1)
         crowd = Crowd(model)
         for time, frame in video.frames(rate):
             picture = video.picture(frame)
             for person in crowd.see(time, picture):
-                everyone.setdefault(person, {})[len(times)] = person.pose
-            times.append(time)
-            size, shrinkage = picture.size, video.shrinkage(frame)
+                everyone[person] += _packed(len(stamps), person.pose)
+            stamps.append(time)
+            size = picture.size
             yield 0.95 * min(max(time, 0) / max(video.duration, 1e-3), 1)
-    dancers = _dancers(everyone, np.array(times))
+    times = np.array(stamps)
+    dancers = _dancers({person: np.frombuffer(packed, _RECORD) for person, packed in everyone.items()}, times)
     if not dancers:
         raise EightcountError("nobody is in view")
-    places = [float(np.median([pose.region.centre[0] for pose in poses.values()])) for poses in dancers]
-    chosen = choose_subject(places, subject)
-    poses = dancers[chosen]
-    if missed := _missed(poses, np.array(times)):
+    chosen, notes = choose_subject([float(np.median(poses["region"][:, 0])) for poses in dancers], subject)
+    points = np.full((len(times), *_RECORD["joints"].shape), np.nan)
+    points[dancers[chosen]["frame"]] = dancers[chosen]["joints"]
+    if missed := _missed(dancers[chosen], times):
         with opened(path, selfie) as again:
+            following = None
             for index, (_, frame) in zip(range(max(missed) + 1), again.frames(rate)):
-                if index in missed:
-                    region = poses[index - 1].region if index - 1 in poses else missed[index]
-                    if (pose := model.read(again.picture(frame), region)).sureness > 0.5:
-                        poses[index] = pose
+                pose = model.read(again.picture(frame), following or missed[index]) if index in missed else None
+                following = None
+                if pose and pose.sureness > 0.5:
+                    points[index], following = _joints(pose), pose.region
                 yield 0.95 + 0.04 * index / len(times)
-    points = np.full((len(times), len(sk.JOINTS), 6), np.nan)
-    for index, pose in poses.items():
-        points[index] = np.c_[pose.pixels, pose.trust, pose.guess]
-    notes = ["a selfie, turned back from its mirror image"] * bool(video.selfie)
-    if len(dancers) > 1:
-        number = 1 + sum(place < places[chosen] for place in places)
-        notes.append(
-            WARNING * (subject is None) + f"followed person {number} of {len(dancers)}, from the left (--subject)"
-        )
+    notes += ["a selfie, turned back from its mirror image"] * bool(video.selfie)
     if times[-1] < min(0.9 * video.duration, video.duration - 1):
         notes.append(f"{WARNING}the video is cut off after {times[-1]:.1f} s")
     elif video.damaged:
         notes.append(f"{WARNING}the video is damaged, and some of its pictures were left out")
-    seen = Sightings(np.array(times), points[..., :2], np.nan_to_num(points[..., 2]), points[..., 3:])
-    return Watched(seen, size, shrinkage, tuple(notes))
+    seen = Sightings(times, points[..., :2], zeroed(points[..., 2]), points[..., 3:])
+    return Watched(seen, size, video.shrinkage, tuple(notes))
 
 
-def _dancers(everyone: dict[Person, _Poses], times: np.ndarray) -> list[_Poses]:
+def _joints(pose: Pose) -> Array:
+    return np.column_stack([pose.pixels, pose.trust, pose.guess])
+
+
+def _packed(frame: int, pose: Pose) -> bytes:
+    region = (*pose.region.centre, pose.region.side, pose.region.turn)
+    return np.array((frame, pose.height, region, _joints(pose)), _RECORD).tobytes()
+
+
+def _dancers(everyone: dict[Person, Array], times: Array) -> list[Array]:
     """The liveliest first. Someone who was lost and found again is one person, and a passing glimpse is nobody."""
-    out: list[tuple[Person, _Poses]] = []
-    heights = {person: np.median([pose.height for pose in poses.values()]) for person, poses in everyone.items()}
+    heights = {person: np.median(poses["height"]) for person, poses in everyone.items()}
+    # Each is known by their liveliest stretch.
+    stretches: dict[Person, list[Array]] = {}
+    frames: dict[Person, set[int]] = {}
+    spans: dict[Person, tuple[float, float]] = {}
     for person in sorted(everyone, key=lambda person: -person.danced):
-        poses = everyone[person]
-        for first, known in out:
-            alike = unlikeness(first.clothes, person.clothes) < 0.7 and 0.6 < heights[person] / heights[first] < 1.6
+        poses, known = everyone[person], person
+        own, (start, end) = set(poses["frame"].tolist()), times[poses["frame"][[0, -1]]]
+        for other, (first, last) in spans.items():
+            alike = 0.6 < heights[person] / heights[other] < 1.6 and unlikeness(other.clothes, person.clothes) < 0.7
             # Someone who walks up to the camera to start or stop it changes in size and looks, but not in a moment.
-            joins = min(abs(times[min(poses)] - times[max(known)]), abs(times[max(poses)] - times[min(known)])) < _NEAR
-            if (alike or joins) and len(poses.keys() & known.keys()) <= 0.1 * len(poses):
-                known.update(poses | known)
+            joins = min(abs(start - last), abs(end - first)) < _NEAR
+            if (alike or joins) and len(own & frames[other]) <= 0.1 * len(own):
+                known, start, end = other, min(start, first), max(end, last)
                 break
-        else:
-            out.append((person, dict(poses)))
+        stretches.setdefault(known, []).append(poses)
+        frames.setdefault(known, set()).update(own)
+        spans[known] = start, end
+    joined = (np.concatenate(parts) for parts in stretches.values())
+    dancers = (poses[np.unique(poses["frame"], return_index=True)[1]] for poses in joined)
     least = min(1.0, np.ptp(times) / 3)
-    return [poses for _, poses in out if len(np.unique(times[list(poses)] // _NEAR)) * _NEAR >= least]
+    return [poses for poses in dancers if len(np.unique(times[poses["frame"]] // _NEAR)) * _NEAR >= least]
 
 
-def _missed(poses: _Poses, times: np.ndarray) -> dict[int, Region]:
+def _missed(poses: Array, times: Array) -> dict[int, Region]:
     """The frames that lack this person, though they were seen just before or after, and where to look."""
-    known = np.array(sorted(poses))
-    nearest = known[np.interp(times, times[known], np.arange(len(known))).round().astype(int)]
-    wanted = np.flatnonzero((np.abs(times - times[nearest]) <= _NEAR) & ~np.isin(range(len(times)), known))
+    known = times[poses["frame"]]
+    nearest = np.interp(times, known, np.arange(len(known))).round().astype(int)
+    wanted = np.flatnonzero((np.abs(times - known[nearest]) <= _NEAR) & (times != known[nearest]))
     # For a stray frame or two it does not pay to decode the video again.
-    worth = len(wanted) > 0.01 * wanted.max(initial=0)
-    return {int(index): poses[int(nearest[index])].region for index in wanted} if worth else {}
+    if len(wanted) <= 0.01 * wanted.max(initial=0):
+        return {}
+    regions = zip(wanted.tolist(), poses["region"][nearest[wanted]].tolist())
+    return {index: Region(np.array([x, y]), side, turn) for index, (x, y, side, turn) in regions}

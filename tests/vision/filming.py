@@ -1,8 +1,8 @@
 """Synthetic video with known answers: a motion on a rig or our mannequin, drawn from a known camera in a plain room."""
 
+import atexit
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
 
 import av
 import numpy as np
@@ -52,8 +52,14 @@ def shot_of(motion, around=0.0, height=1.2, degrees=65.0, size=(1280, 720)):
     return shot
 
 
-@cache
-def _shader():
+# All that is kept on the GPU. Blender's module hangs as it unloads if any of it is left, and exit handlers run first.
+_held = {}
+atexit.register(_held.clear)
+
+
+def _start():
+    if _held:
+        return
     import bpy  # noqa: F401
     import gpu
 
@@ -70,16 +76,16 @@ def _shader():
     info.fragment_out(0, "VEC4", "result")
     info.vertex_source("void main() { gl_Position = clip; v_normal = normal; v_uv = uv; v_colour = colour; }")
     info.fragment_source(_PAINT)
-    return gpu.shader.create_from_info(info), gpu.types.GPUTexture((1, 1))
+    _held.update(shader=gpu.shader.create_from_info(info), blank=gpu.types.GPUTexture((1, 1)))
 
 
 def draw(shot, backdrop, meshes):
-    """`(height, width, 3)` bytes. Each mesh is its points, its triangles, a texture or None, and `_INPUTS`."""
-    shader, blank = _shader()
+    """`(height, width, 3)` bytes. Each mesh is its points, its triangles, its texture's name, and `_INPUTS`."""
+    _start()
     import gpu
     from gpu_extras.batch import batch_for_shader
 
-    width, height = shot.size
+    shader, (width, height) = _held["shader"], shot.size
     screen, buffer = gpu.types.GPUOffScreen(width, height), gpu.types.Buffer("UBYTE", width * height * 4)
     with screen.bind():
         target = gpu.state.active_framebuffer_get()
@@ -92,7 +98,7 @@ def draw(shot, backdrop, meshes):
                 zip(_INPUTS, inputs), clip=np.c_[2 * shot.focal * x / width, 2 * shot.focal * y / height, z - 1, z]
             )
             content = {name: np.ascontiguousarray(values, np.float32) for name, values in content.items()}
-            shader.uniform_sampler("image", texture or blank)
+            shader.uniform_sampler("image", _held[texture])
             batch_for_shader(shader, "TRIS", content, indices=triangles).draw(shader)
         gpu.state.depth_test_set("NONE")
         target.read_color(0, 0, width, height, 4, 0, "UBYTE", data=buffer)
@@ -111,7 +117,7 @@ class Rigged:
     """A textured character, posed by Blender."""
 
     def __init__(self, rig):
-        _shader()
+        _start()
         import bpy
         import gpu
 
@@ -121,7 +127,8 @@ class Rigged:
         bpy.context.scene.render.fps = 30
         self.meshes = [found for found in bpy.context.scene.objects if found.type == "MESH"]
         image = next(image for image in bpy.data.images if image.size[0] > 64)
-        self.skin = gpu.types.GPUTexture(
+        self.skin = str(rig)
+        _held[self.skin] = gpu.types.GPUTexture(
             tuple(image.size), format="RGBA16F", data=gpu.types.Buffer("FLOAT", len(image.pixels), image.pixels[:])
         )
         parts, count = [], 0
@@ -200,7 +207,7 @@ class Dressed:
         points, normals = (
             np.einsum("vij,vj->vi", moves[..., :3], part) for part in (self.body.vertices, self.skin.normals)
         )
-        return points + moves[..., 3], self.triangles, None, normals, points[:, :2], self.colours
+        return points + moves[..., 3], self.triangles, "blank", normals, points[:, :2], self.colours
 
 
 def room(shot, seed=0):

@@ -14,14 +14,14 @@ from eightcount.core.conventions import Options
 from eightcount.core.errors import EightcountError
 from eightcount.core.formats import read_motion
 from eightcount.core.steps import finish
-from eightcount.vision import several, tables
+from eightcount.vision import calibration, several, tables
+from eightcount.vision.keypoints import BODY
 from eightcount.vision.lenses import Camera, calibrated
 from eightcount.vision.triangulation import reconstruct
 from filming import Shot, film, write_video
 from scenes import actor, as_toml, keypoints, passage, ring, write_openpose
 from support import command, recorded, recording
 
-BODY = np.r_[sk.UPPER, sk.MIDDLE, sk.LOWER]
 BARREL = (-0.25, 0.06, 0.002, -0.001)
 
 
@@ -91,7 +91,7 @@ def test_each_layout_is_recognised_and_a_bystander_in_every_view_is_left_out(lay
     bystander = 0.8 * points[:1].repeat(30, 0) + (1.0, 0.9, 0)
     folders = [write_openpose(tmp_path / c.name, c.pixels(points), c.pixels(bystander)) for c in cameras]
     (tmp_path / "c.toml").write_text(as_toml(cameras))
-    motion = triangulate(folders, tables.read_cameras(tmp_path / "c.toml")).motion
+    motion = triangulate(folders, calibration.read_cameras(tmp_path / "c.toml")).motion
     assert layout in motion.notes
     assert misses(motion.positions).max() < 1e-3
 
@@ -131,7 +131,7 @@ def test_dlt_parameters_are_read_however_they_were_saved(saved, tmp_path):
     cameras = ring(2)
     matrices = [(camera.inner @ camera.outer).ravel() for camera in cameras]
     (path := tmp_path / "a.csv").write_text(saved([[f"{x:.10g}" for x in m[:11] / m[11]] for m in matrices]), "utf-8")
-    assert misses(reconstruct(tables.read_cameras(path), views_of(cameras)).points).max() < 1e-5
+    assert misses(reconstruct(calibration.read_cameras(path), views_of(cameras)).points).max() < 1e-5
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_dlt_parameters_are_read_however_they_were_saved(saved, tmp_path):
 def test_a_faulty_calibration_is_named(name, content, words, tmp_path):
     (tmp_path / name).write_text(content)
     with pytest.raises(EightcountError, match=f"{name}: .*{words}"):
-        tables.read_cameras(tmp_path / name)
+        calibration.read_cameras(tmp_path / name)
 
 
 def test_videos_that_start_apart_are_brought_together_by_their_sound(tmp_path):
@@ -190,17 +190,16 @@ def test_the_top_of_the_head_in_a_trc_file_is_not_taken_for_its_joint():
 
 def test_real_landmark_tables_and_control_points():
     folder = recording("multicam/dlt")
-    cameras = [tables.read_cameras(folder / f"cam{n}_dlt_calib.dlt3d")[0] for n in (1, 2)]
+    cameras = [calibration.read_cameras(folder / f"cam{n}_dlt_calib.dlt3d")[0] for n in (1, 2)]
     result = triangulate(sorted(folder.glob("cam0*.csv")), cameras)
     assert np.nanmedian(result.found.misses) < 2.8
     assert result.motion.size() == pytest.approx(1, abs=0.2)
     control, marked = folder / "calib8/ref3d_realworld/ref3d_realworld.csv", sorted(folder.glob("calib8/pixel*/*"))
     for (_, miss), path, theirs in zip(
-        several.calibrate(control, marked), marked, sorted(folder.glob("calib8/dlt3d/*"))
+        calibration.calibrate(control, marked), marked, sorted(folder.glob("calib8/dlt3d/*"))
     ):
-        apart = (
-            tables.read_cameras(theirs)[0].pixels(tables.read_control_points(control))
-            - tables.read_landmarks(path)[1][0, :, :2]
+        apart = calibration.read_cameras(theirs)[0].pixels(tables.read_control_points(control)) - tables.read_marked(
+            path
         )
         assert miss < np.sqrt(vec.dot(apart, apart).mean())
 
