@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ..core import series
 from ..core.errors import EightcountError
 from ..core.media import SOUNDS
 from ..core.media import opened as opened_sound
+from ..core.motion import MAX_SECONDS
 from ..core.routine import Routine
 from ..core.steps import Steps
 from ..core.vec import Array
@@ -128,20 +130,21 @@ def _evened(rises: Array) -> Array:
 
 def _samples(container: Any, start: float | None) -> Iterator[Array]:
     """Mono. Given the `start` of the file's clock, it keeps to that clock even if the sound begins later."""
-    resampler = av.AudioResampler("flt", "mono", _SAMPLES)
-    streams = _tracks(container)
-    skip = None
+    resampler, skip, room = av.AudioResampler("flt", "mono", _SAMPLES, _SAMPLES), None, MAX_SECONDS
     with suppress(FFmpegError, ValueError):
-        for frame in container.decode(streams[0]) if streams else ():
-            if skip is None:
+        # The None at the end empties the resampler.
+        for frame in chain(*map(container.decode, _tracks(container)[:1]), [None]):
+            if skip is None and frame is not None:
                 late = (
                     0 if start is None or frame.time is None else round(np.clip(frame.time - start, -60, 60) * _SAMPLES)
                 )
                 skip = max(-late, 0)
                 yield np.zeros(max(late, 0))
-            for part in resampler.resample(frame):
-                yield np.nan_to_num(part.to_ndarray()[0, skip:])
-                skip = max(skip - part.samples, 0)
+            for second in resampler.resample(frame):
+                yield np.nan_to_num(second.to_ndarray()[0, skip:]).clip(-10, 10)
+                skip = max((skip or 0) - second.samples, 0)
+                if not (room := room - 1):
+                    return
 
 
 def _tracks(container: Any) -> list[Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..core.errors import EightcountError
-from ..core.vec import Array, dot, length
+from ..core.vec import Array, length
 
 MOST_CAMERAS = 24
 LARGEST = 1e9
@@ -41,33 +41,36 @@ class Camera:
         return cls(name, inner / inner[2, 2], np.linalg.solve(inner, projection))
 
     def pixels(self, points: Array) -> Array:
-        seen = points @ self.outer[:, :3].T + self.outer[:, 3]
-        depth = np.where(np.abs(seen[..., 2:]) < 1e-9, 1e-9, seen[..., 2:])
-        return self._distorted(seen[..., :2] / depth) @ self.inner[:2, :2].T + self.inner[:2, 2]
+        # With the points along the last axis, each step is one long loop.
+        x, y, depth = self.outer[:, :3] @ points.reshape(-1, 3).T + self.outer[:, 3:]
+        plane = np.array([x, y]) / np.where(np.abs(depth) < 1e-9, 1e-9, depth)
+        return (self.inner[:2, :2] @ self._distorted(plane) + self.inner[:2, 2:]).T.reshape(*points.shape[:-1], 2)
 
     def plane(self, pixels: Array) -> Array:
         """Where a perfect lens would have put them, on the plane one unit ahead."""
-        out = wanted = (pixels - self.inner[:2, 2]) @ np.linalg.inv(self.inner[:2, :2]).T
+        out = wanted = np.linalg.inv(self.inner[:2, :2]) @ (pixels.reshape(-1, 2).T - self.inner[:2, 2:])
         for _ in range(30 if self.fisheye or self.distortion.any() else 0):
             miss = wanted - self._distorted(out)
             if not (np.abs(miss) > 1e-7).any():
                 break
             # A fisheye squeezes the edge of the plane, so there it takes longer steps.
-            out = (out + miss * (np.sqrt(1 + dot(out, out))[..., None] if self.fisheye else 1)).clip(-20, 20)
-        return out
+            out = (out + miss * (np.sqrt(1 + (out**2).sum(0)) if self.fisheye else 1)).clip(-20, 20)
+        return out.T.reshape(pixels.shape)
 
     def _distorted(self, plane: Array) -> Array:
-        k1, k2, p1, p2, k3, k4, k5, k6 = self.distortion
-        square = np.minimum(dot(plane, plane), 1e4)
+        """Of `(2, points)`."""
+        if not (self.fisheye or self.distortion.any()):
+            return plane
+        (k1, k2, p1, p2, k3, k4, k5, k6), (x, y) = self.distortion, plane
+        square = np.minimum(x * x + y * y, 1e4)
         if self.fisheye:
             radius = np.sqrt(square) + 1e-12
             turn = np.arctan(radius)
-            return plane * (turn * np.polyval([p2, p1, k2, k1, 1], turn**2) / radius)[..., None]
-        if not self.distortion.any():
-            return plane
-        radial = np.polyval([k3, k2, k1, 1], square) / np.polyval([k6, k5, k4, 1], square)
-        tangent = np.array([p2, p1])
-        return plane * (radial + 2 * plane @ tangent)[..., None] + square[..., None] * tangent
+            return plane * (turn * np.polyval([p2, p1, k2, k1, 1], turn**2) / radius)
+        radial = 1 + square * (k1 + square * (k2 + square * k3))
+        if k4 or k5 or k6:
+            radial /= np.maximum(1 + square * (k4 + square * (k5 + square * k6)), 1e-9)
+        return plane * (radial + 2 * p2 * x + 2 * p1 * y) + square * np.array([[p2], [p1]])
 
 
 def calibrated(name: str, points: Array, pixels: Array) -> tuple[Camera, float]:

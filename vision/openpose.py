@@ -49,7 +49,7 @@ def reading(path: Path) -> Steps[Detections]:
                     yield (done + share) / len(files)
     if not shapes:
         raise EightcountError("nobody is in view")
-    points = np.frombuffer(packed, np.float32).reshape(-1, *shapes.pop())
+    points = np.frombuffer(packed).reshape(-1, *shapes.pop())
     points[..., 2] = points[..., 2].clip(0, _SURE) / _SURE
     return Detections.of(np.array(numbers), points, np.array(counts))
 
@@ -87,8 +87,7 @@ def _people(frame: Any, count: int) -> list[Array]:
     """`(points, 3)` of each; of a crowd, the clearest few."""
     try:
         lists = [person.get("pose_keypoints_2d") or person.get("pose_keypoints") for person in frame["people"]]
-        with np.errstate(over="ignore"):
-            people = [np.array(numbers, np.float32).reshape(-1, 3) for numbers in lists if numbers]
+        people = [np.array(numbers, float).reshape(-1, 3) for numbers in lists if numbers]
     except (LookupError, TypeError, AttributeError) as error:
         raise EightcountError("this is not OpenPose's JSON: it has no people with pose_keypoints_2d") from error
     except (ValueError, OverflowError) as error:
