@@ -10,6 +10,8 @@ from ..core.vec import Array, length, zeroed
 from .detections import Detections
 from .keypoints import BODY, choose_subject
 
+MOMENT = 6
+"""Frames over which liveliness is measured."""
 _LONGEST_WAIT = 120
 """Frames after which someone is no longer known by their place."""
 _MOST_PEOPLE, _CHUNK = 12, 4096
@@ -28,10 +30,10 @@ def dancer(found: Detections, subject: str | None) -> tuple[Array, list[str]]:
     """`(frames, JOINTS, 3)` of the largest and liveliest person, or of the one asked for; and notes on the choice."""
     points, rows = found.bodies, np.nonzero(found.people >= 0)[0]
     sizes = zeroed(length(np.fmax.reduce(points[..., :2], 1) - np.fmin.reduce(points[..., :2], 1)))
-    before, limbs = _links(found, rows, sizes), points[:, BODY, :2]
-    limbs = limbs - series.average(limbs, 1)[:, None].astype(np.float32)
-    lively = zeroed(series.average(length(limbs - limbs[before]), 1))
-    merits = sizes * zeroed(points[:, BODY, 2]).mean(1) + 30 * lively
+    before = earlier = _links(found, rows, sizes)
+    for _ in range(MOMENT - 1):
+        earlier = before[earlier]
+    merits = merits_of(limbs := points[:, BODY], limbs[earlier], sizes)
     # A stretch is known by its first body.
     firsts = np.where(before < 0, np.arange(len(before)), before)
     for _ in range(len(found).bit_length()):
@@ -57,6 +59,14 @@ def dancer(found: Detections, subject: str | None) -> tuple[Array, list[str]]:
     people = [one for one in people if (one.bodies >= 0).sum() >= 0.2 * (people[0].bodies >= 0).sum()]
     chosen, notes = choose_subject([one.place for one in people], subject)
     return points[people[chosen].bodies].astype(float), notes
+
+
+def merits_of(bodies: Array, earlier: Array, sizes: Array) -> Array:
+    """How like a dancer each is: large, clear and above all lively. Both are `(..., BODY, 3)`, a `MOMENT` apart."""
+    moves = bodies[..., :2] - earlier[..., :2]
+    # Walking by moves the limbs less than it does the body, and a point that leaps has been misread.
+    moved = np.minimum(length(moves - series.average(moves, -2)[..., None, :]), 0.15 * sizes[..., None])
+    return zeroed(bodies[..., 2] * (0.01 * sizes[..., None] + zeroed(moved))).mean(-1)
 
 
 def _links(found: Detections, rows: Array, sizes: Array) -> Array:

@@ -6,10 +6,11 @@ from itertools import combinations, permutations
 import numpy as np
 
 from ..core import series
-from ..core.vec import Array, length, zeroed
+from ..core.vec import Array, length
 from .detections import Detections
 from .keypoints import BODY
 from .lenses import Camera
+from .linking import MOMENT, merits_of
 from .rays import heights_of, intersect, misses_of, planes_of
 from .sides import traced
 
@@ -20,6 +21,10 @@ _OTHER_SIDE = np.arange(len(BODY)) ^ 1
 _SAME_PERSON = 0.1
 """The most that a view may miss a body by, as a share of its height."""
 _PROPOSALS, _CHUNK = 12, 2048
+_STRIDE = 0.2
+"""Heights that a body may move from one frame to the next."""
+_LEAP, _CHANGE = 20, 2000
+"""Frames' votes that it costs to move a height more than that; and to do so onto someone who was there already."""
 
 
 def matched_dancer(cameras: list[Camera], views: Sequence[View]) -> Array:
@@ -66,8 +71,7 @@ def _proposals(cameras: list[Camera], views: list[Array]) -> tuple[Array, Array,
     """Each frame's best few bodies: their votes, their places, and who they are in every view."""
     bodies, heights = [view[:, :, BODY] for view in views], [heights_of(view[..., :2]) for view in views]
     planes = [camera.plane(body[..., :2]) for camera, body in zip(cameras, bodies)]
-    # The dancer is the one whom the cameras were set up for: large and clear in many of them.
-    merits = [zeroed(height * zeroed(body[..., 2]).mean(2)) for height, body in zip(heights, bodies)]
+    merits = list(map(_merits, bodies, heights))
     shape = len(views[0]), _PROPOSALS
     votes, places, picks = np.zeros(shape), np.full((*shape, 3), np.nan), np.full((*shape, len(views)), -1, np.int8)
     # Two people who are each part of a body that most views agree on have nothing more to propose.
@@ -96,6 +100,14 @@ def _proposals(cameras: list[Camera], views: list[Array]) -> tuple[Array, Array,
     return votes, places, picks
 
 
+def _merits(bodies: Array, heights: Array) -> Array:
+    """Of one view's people, each taken to be whoever was nearest a moment before."""
+    frames = np.arange(len(bodies))
+    earlier = bodies[np.abs(frames - MOMENT).clip(max=len(frames) - 1)]
+    apart = series.average(length(bodies[:, :, None, :, :2] - earlier[:, None, :, :, :2]), 3)
+    return merits_of(bodies, earlier[frames[:, None], np.fmin(apart, np.inf).argmin(2)], heights)
+
+
 def _nearest(body: Array, people: Array, heights: Array) -> tuple[Array, Array]:
     """Which of a view's people a body falls on, and how nearly, from 0 to 1. Left and right may be exchanged."""
     apart = np.fmin(length(body[:, None] - people), length(body[:, None, _OTHER_SIDE] - people))
@@ -105,12 +117,18 @@ def _nearest(body: Array, people: Array, heights: Array) -> tuple[Array, Array]:
 
 def _steadiest(places: Array, votes: Array) -> Array:
     """For each frame the proposal, or -1 for none, that gathers most votes without leaping from person to person."""
-    votes = np.c_[np.where(votes > 0, votes / max(votes.max(), 1e-9), -np.inf), np.zeros(len(votes))]
+    votes = np.c_[
+        np.where(votes > 0, votes / series.median(np.where(votes.any(1), votes.max(1), np.nan), 1.0), -np.inf),
+        np.zeros(len(votes)),
+    ]
     places = np.concatenate([places, np.nan * places[:, :1]], 1)
     totals, back = votes[0], np.zeros(votes.shape, np.int8)
     for frame in range(1, len(votes)):
         here, last = places[frame], places[frame - 1]
-        ways = totals - 20 * np.minimum(np.fmax(length(here[:, None] - last) - 0.2, 0), 0.5)
+        leaps = length(here[:, None] - last) - _STRIDE
+        # Whoever was in the frame before has not just been found again, but is someone else.
+        costs = np.where((leaps[:, :-1] < 0).any(1, keepdims=True), _CHANGE, _LEAP)
+        ways = totals - costs * np.minimum(np.fmax(leaps, 0), 0.5)
         back[frame], totals = ways.argmax(1), ways.max(1) + votes[frame]
         # A path that waits for the dancer remembers where they were.
         here[-1] = last[back[frame, -1]]

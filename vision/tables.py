@@ -42,6 +42,7 @@ class _Table:
         if max(map(len, top), default=0) > 100 * _MOST_COLUMNS:
             raise EightcountError(f"a row is longer than the limit of {_MOST_COLUMNS:,} columns allows")
         self._separator = separator = _separator_of(top)
+        top = [re.sub(r'"[^"]*"', lambda quoted: quoted[0].replace(separator or " ", "_"), line) for line in top]
         rows = [[cell.strip(" \"'")[:100].lower() for cell in line.rstrip(separator).split(separator)] for line in top]
         numbers = [sum(not _WORD.search(cell) for cell in row) for row in rows]
         if not any(numbers):

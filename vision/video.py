@@ -72,7 +72,7 @@ class Video:
         except FFmpegError:
             self.damaged = True
         if last == -np.inf:
-            raise EightcountError("the video is damaged: none of its pictures can be read")
+            raise EightcountError("none of its pictures can be read: they are damaged, or beyond the limit of 8K")
 
     def _decoded(self) -> Iterator[Any]:
         """A damaged picture is passed over, and a camera that has none ready is waited for."""

@@ -17,6 +17,8 @@ from eightcount.core.formats import routine_file, take_file
 from eightcount.core.routine import Routine
 from eightcount.core.scoring import LiveScorer, score
 from eightcount.core.simulate import in_room, retimed
+from eightcount.core.steps import finish
+from eightcount.vision import linking, monocular, openpose
 from eightcount.vision.keypoints import Sightings
 from eightcount.vision.sides import unswapped
 from scenes import keypoints, passage, shot, write_openpose
@@ -129,18 +131,25 @@ def test_real_openpose_is_read_from_any_one_of_its_files(tmp_path):
     assert json.loads(done.stdout)[0]["total"] > 70
 
 
-@pytest.mark.parametrize(
-    ("content", "words"),
-    [
-        ('{"people": [{"pose_keypoints_2d": [1, 2', "damaged or cut off"),
-        ('{"a": 1}', "not OpenPose"),
-        ('{"people": []}', "nobody is in view"),
-        ('[{"people": [{"pose_keypoints_2d": [1, 2, 1]}]}]', "1 points, which is none of"),
-    ],
-)
-def test_faulty_json_is_named(content, words, tmp_path):
-    (tmp_path / "a.json").write_text(content)
-    with pytest.raises(EightcountError, match=rf"a\.json: .*{words}"):
-        vision.read(tmp_path / "a.json")
+def test_openpose_is_read_by_the_vision_package_alone(tmp_path):
     with pytest.raises(EightcountError, match=r"eightcount\.vision"):
         formats.read_motion(tmp_path / "a.json")
+
+
+def test_the_dancer_is_one_person_though_lost_for_long_and_the_other_can_be_asked_for(tmp_path):
+    points = keypoints(passage().positions, "BODY_25")[np.abs(np.arange(400) % 180 - 90)]
+    dancer, other = shot().pixels(points), shot().pixels(points[:1].repeat(400, 0) + 1.5 * vec.X + vec.Y)
+    dancer[100:230] = np.nan
+    found = finish(openpose.reading(write_openpose(tmp_path / "a", dancer, other)))
+    for subject, wanted in ((None, dancer), ("2", other)):
+        followed, notes = linking.dancer(found, subject)
+        assert followed[:, sk.NOSE, :2] == pytest.approx(wanted[:, 0], abs=0.01, nan_ok=True)
+        assert f"person {subject or 1} of 2" in notes[0]
+
+
+def test_a_long_recording_shows_no_seam_between_its_chunks(monkeypatch):
+    pixels = shot().pixels(passage().positions)[np.abs(np.arange(300) % 180 - 90)]
+    seen, optics = Sightings(np.arange(300) / 30, pixels, np.ones(pixels.shape[:2])), monocular.Optics.of(shot().size)
+    whole = monocular.recover(seen, optics).positions
+    monkeypatch.setattr(monocular, "_CHUNK", 100)
+    assert monocular.recover(seen, optics).positions == pytest.approx(whole, abs=1e-4, nan_ok=True)

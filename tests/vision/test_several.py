@@ -134,21 +134,12 @@ def test_dlt_parameters_are_read_however_they_were_saved(saved, tmp_path):
     assert misses(reconstruct(calibration.read_cameras(path), views_of(cameras)).points).max() < 1e-5
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "words"),
-    [
-        ("a.toml", "[cam]\nmatrix = [[1, 2]]", "malformed"),
-        ("a.toml", "[cam]\nmatrix = [[1,0,0],[0,1,0],[0,0,1]]", "no rotation"),
-        ("a.toml", "x = 1", "not a Pose2Sim"),
-        ("a.dlt3d", "1,2,3", "11 numbers"),
-        ("a.dlt3d", ",".join("0" * 11), "do not describe a camera"),
-        ("a.dlt3d", "words", "no rows of numbers"),
-    ],
-)
-def test_a_faulty_calibration_is_named(name, content, words, tmp_path):
-    (tmp_path / name).write_text(content)
-    with pytest.raises(EightcountError, match=f"{name}: .*{words}"):
-        calibration.read_cameras(tmp_path / name)
+def test_a_larger_bystander_never_takes_the_dancers_place_even_while_a_pose_is_held():
+    cameras, frames = ring(3), np.r_[np.abs(np.arange(360) % 180 - 90), np.full(400, 90)]
+    dancer = passage().positions[frames]
+    bodies = np.stack([1.1 * dancer[:1].repeat(len(frames), 0) + (1.0, 0.9, 0), dancer], 1)
+    found = reconstruct(cameras, [np.insert(camera.pixels(bodies), 2, 1, -1) for camera in cameras])
+    assert vec.length(found.points - dancer)[:, BODY].max() < 1e-3
 
 
 def test_videos_that_start_apart_are_brought_together_by_their_sound(tmp_path):

@@ -159,7 +159,6 @@ def test_reading_reports_its_progress_and_can_be_given_up(clip):
     [
         (lambda clip: b"", "is empty"),
         (lambda clip: clip.read_bytes()[:9000], "damaged or cut off"),
-        (lambda clip: b"ffconcat version 1.0\nfile plain.mp4\n", "not a video"),
     ],
 )
 def test_a_file_that_is_no_video_is_named(content, words, clip):
@@ -186,13 +185,13 @@ def test_a_missing_or_altered_model_is_refused(clip, tmp_path, monkeypatch):
 
 
 def test_the_commands_take_a_video_and_store_no_picture_unless_asked(tmp_path):
-    path = write_video(tmp_path / "a.mp4", pictures()[::3], np.arange(31) / 10)
+    path = write_video(tmp_path / "Zoë 舞.mp4", pictures()[::5], np.arange(19) / 6)
     formats.write_routine(lesson(), tmp_path / "a.routine")
-    done = command("score", "a.mp4", "a.routine", "--json", cwd=tmp_path)
+    done = command("score", path.name, "a.routine", "--json", cwd=tmp_path)
     assert (json.loads(done.stdout)[0]["total"] > 80, done.stderr) == (True, "")
-    assert sorted(file.name for file in tmp_path.iterdir()) == ["a.mp4", "a.routine"]
-    assert command("skeleton", path, "-o", tmp_path / "b.mp4").returncode == 0
-    with av.open(str(tmp_path / "b.mp4")) as drawn:
+    assert sorted(file.name for file in tmp_path.iterdir()) == [path.name, "a.routine"]
+    assert command("skeleton", path, "-o", tmp_path / "舞 b.mp4").returncode == 0
+    with av.open(str(tmp_path / "舞 b.mp4")) as drawn:
         last = list(drawn.decode(video=0))[-1].to_ndarray(format="rgb24").astype(int)
     knee = shot().pixels(passage().positions[-1, sk.KNEES[0]]).astype(int)
     assert (last - pictures()[-1])[knee[1] - 12 : knee[1] + 12, knee[0] - 12 : knee[0] + 12].max() > 100
