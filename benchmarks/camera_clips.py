@@ -47,7 +47,7 @@ DEVELOPMENT = (
     Clip("indian_07", 4, -10, 1.3, 72),
     Clip("indian_13", 4, 30, 0.6, 58),
 )
-# Read once, which showed that arms need the doubt of front and back; so they are no longer a fair test of the score.
+# Their frames were looked at to find what the reader gets wrong, so they are no fair test.
 STUDIED = (
     Clip("49_09", 3, 0, 1.2, 65),
     Clip("49_10", 2, 15, 0.8, 72),
@@ -57,8 +57,6 @@ STUDIED = (
     Clip("61_05_scaled", 2, 30, 0.7, 58),
     Clip("131_01", 1, 0, 1.1, 62),
     Clip("131_02", 2, -30, 1.6, 75),
-)
-TEST = (
     Clip("49_09", 9, 10, 1.0, 68),
     Clip("49_11", 2, -15, 1.3, 62),
     Clip("49_18", 1, 0, 1.1, 70),
@@ -67,6 +65,17 @@ TEST = (
     Clip("61_07_scaled", 2, 5, 0.9, 72),
     Clip("61_11_scaled", 2, 25, 1.2, 66),
     Clip("131_01", 3.5, -10, 1.4, 64),
+)
+# The starts and cameras were drawn at random.
+TEST = (
+    Clip("49_13", 0, -20, 0.9, 65),
+    Clip("49_19", 1, 25, 1.3, 65),
+    Clip("49_22", 4.5, -20, 1.2, 68),
+    Clip("49_02", 8.5, 15, 1.1, 60),
+    Clip("61_01_scaled", 11.5, 10, 1.5, 60),
+    Clip("61_04_scaled", 7, -5, 0.9, 69),
+    Clip("61_12_scaled", 4.5, 20, 1.4, 69),
+    Clip("131_02", 4.5, 20, 1.5, 61),
 )
 
 
