@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import permutations, product
 
 import numpy as np
-from camera_clips import DEVELOPMENT, STUDIED, TEST, Clip, filmed, teacher_of
+from camera_clips import DEVELOPMENT, HELD, STUDIED, TEST, Clip, filmed, teacher_of
 from common import row
+from PIL import Image
 
 from eightcount.core import quat, series, vec
 from eightcount.core import skeleton as sk
@@ -16,12 +17,16 @@ from eightcount.core.orient import rotations_of
 from eightcount.core.scoring import JUDGED, Score, score
 from eightcount.core.steps import finish
 from eightcount.vision import recording
+from eightcount.vision.blazepose import Pose, PoseModel, Region
+from eightcount.vision.keypoints import on_joints
 from eightcount.vision.live import LiveBody
 from eightcount.vision.monocular import Optics
+from eightcount.vision.people import Crowd
+from eightcount.vision.video import opened
 from eightcount.vision.watching import Watched, watching
 from support import limb_errors
 
-CLIPS = {"development": DEVELOPMENT, "studied": STUDIED, "test": TEST}
+CLIPS = {"development": DEVELOPMENT + HELD, "studied": STUDIED, "test": TEST}
 UNTURNED = Options(turn=0)
 FAULTS = ("left_shoulder", "right_shoulder")
 
@@ -44,6 +49,30 @@ def read(clip: Clip, danced: Motion | None = None, label: str = "") -> Read:
     return Read(recording.motion_of(watched, UNTURNED), watched)
 
 
+class Raw(PoseModel):
+    """Also keeps BlazePose's own world landmarks, which are what ours are compared with."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.world: dict[Pose, np.ndarray] = {}
+
+    def read(self, picture: Image.Image, region: Region) -> Pose:
+        pose, (network, _, exits) = super().read(picture, region), self._landmarker
+        points = network.get_tensor(exits[4]).reshape(-1, 3)[:33].astype(float)
+        self.world[pose] = on_joints(np.c_[points[:, :2] @ region.axes, points[:, 2]], "BlazePose")
+        return pose
+
+
+def raw(clip: Clip) -> np.ndarray:
+    """`(frames, JOINTS, 3)` in the camera's axes."""
+    crowd, bodies = Crowd(model := Raw()), []
+    with opened(filmed(clip)[0]) as video:
+        for time, frame in video.frames():
+            found = crowd.see(time, video.picture(frame))
+            bodies.append(model.world[crowd.learner.pose] if crowd.learner in found else np.nan * sk.REST)
+    return np.array(bodies)
+
+
 def with_fault_in_picture(clip: Clip, joint: str) -> Motion:
     """Turned 30 degrees about the line of sight, away from the body's side."""
     motion, index = teacher_of(clip), sk.INDEX[joint]
@@ -63,30 +92,36 @@ def named_first(result: Score) -> str:
 
 
 def accuracy(clips: tuple[Clip, ...]) -> None:
-    row("Clip", "Raw, degrees", "Ours", "Travel, cm", "Travel error", "Height error", "Copy", "Without doubt", "Live")
+    errors = ("Raw, degrees", "Ours", "Travel, cm", "Travel error", "Height error")
+    row("Clip", *errors, "Copy", "Without doubt", "Live", "Seen")
     rows, found = [], {clip: read(clip) for clip in clips}
     for clip, result in found.items():
         _, truth, shot = filmed(clip)
         truth = truth.at(result.motion.times)
         # The raw output is given the camera's true tilt. Ours has to find it, and is only turned to the same heading.
         ours = result.motion.moved(quat.about(vec.Z, np.arctan2(-shot.turn[2, 0], shot.turn[2, 1])))
-        given = np.where(np.isnan(ours.positions), np.nan, result.watched.seen.guesses @ shot.turn)
+        given = np.where(np.isnan(ours.positions), np.nan, raw(clip) @ shot.turn)
         errors = [np.nanmean(limb_errors(truth.positions, p)) for p in (given, ours.positions)]
         paths = [sk.centre(m.positions, sk.HIPS) * truth.size() / m.size() for m in (truth, ours)]
         path, miss = (100 * (x - series.average(x)) for x in (paths[0], paths[1] - paths[0]))
         spreads = [np.sqrt(np.nanmean(vec.dot(x, x))) for x in (path[:, :2], miss[:, :2], miss[:, 2:])]
         totals = [score(teacher_of(clip), m).total or 0.0 for m in (ours, replace(ours, doubt=None), result.live())]
-        rows.append([*errors, *spreads, *totals])
+        rows.append([*errors, *spreads, *totals, score(teacher_of(clip), ours).seen])
         row(clip.trial, *map(float, rows[-1]))
     row("Mean", *np.mean(rows, 0).tolist())
-    others = [score(teacher_of(a), found[b].motion).total or 0.0 for a, b in permutations(clips, 2)]
-    print(f"Another routine, {len(others)} pairs: mean {np.mean(others):.1f}, highest {np.sort(others)[::-1][:4]}")
+    for title, motions in (
+        ("Filmed", [one.motion for one in found.values()]),
+        ("Exact", [filmed(c)[1] for c in clips]),
+    ):
+        pairs = permutations(zip(clips, motions), 2)
+        others = np.sort([score(teacher_of(clip), motion).total or 0.0 for (clip, _), (_, motion) in pairs])[::-1]
+        print(f"{title}, against another routine: mean {others.mean():.1f} of {len(others)}, highest {others[:4]}")
 
 
 def faults(clips: tuple[Clip, ...]) -> None:
     row("Clip", "Fault", "Largest mean error", "Named first in the advice", "Score")
     right = []
-    for clip, joint in product([replace(clip, seconds=4) for clip in clips], FAULTS):
+    for clip, joint in product([replace(clip, seconds=min(clip.seconds, 4)) for clip in clips], FAULTS):
         result = score(teacher_of(clip), read(clip, with_fault_in_picture(clip, joint), f"-{joint}").motion)
         found = max(result.joints, key=lambda name: result.joints[name] or 0), named_first(result)
         right.append([name == joint for name in found])

@@ -37,6 +37,7 @@ class Clip:
     height: float
     degrees: float
     seconds: float = 6.0
+    speed: float = 1.0
 
 
 DEVELOPMENT = (
@@ -46,6 +47,17 @@ DEVELOPMENT = (
     Clip("60_03_scaled", 2, 10, 1.0, 65),
     Clip("indian_07", 4, -10, 1.3, 72),
     Clip("indian_13", 4, 30, 0.6, 58),
+)
+# Slowed until each is a held pose. The depth network has seen these trials, on another body.
+HELD = (
+    Clip("05_03", 1.5, 10, 1.1, 66, 3, 0.05),
+    Clip("05_05", 4, -20, 1.4, 62, 3, 0.05),
+    Clip("05_08", 2.5, 0, 0.9, 70, 3, 0.05),
+    Clip("05_10", 4, 25, 1.2, 64, 3, 0.05),
+    Clip("05_18", 4, -10, 1.0, 68, 3, 0.05),
+    Clip("94_01", 12, 15, 1.3, 60, 3, 0.05),
+    Clip("indian_04", 8, -25, 0.8, 72, 3, 0.05),
+    Clip("indian_14", 6, 5, 1.5, 65, 3, 0.05),
 )
 # Their frames were looked at to find what the reader gets wrong, so they are no fair test.
 STUDIED = (
@@ -100,7 +112,9 @@ def training_motions() -> dict[str, Motion]:
 def teacher_of(clip: Clip) -> Motion:
     """The capture itself, facing the front."""
     whole = read_motion(trials()[clip.trial])
-    motion = retimed(whole, lambda t: t + clip.start, min(clip.seconds, whole.duration - clip.start))
+    motion = retimed(
+        whole, lambda t: clip.speed * t + clip.start, min(clip.seconds, (whole.duration - clip.start) / clip.speed)
+    )
     return motion.moved(quat.about(vec.Z, -heading(motion)))
 
 

@@ -7,8 +7,6 @@ import argparse
 import json
 import tempfile
 import time
-import tracemalloc
-from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -17,7 +15,7 @@ import av
 import numpy as np
 from camera_clips import DEVELOPMENT, filmed, teacher_of
 from common import DATA, best_of, row
-from workloads import command, material
+from workloads import OTHERS, call, command, material, song
 
 from eightcount import vision
 from eightcount.core import formats
@@ -74,17 +72,18 @@ def looped(seconds: int, folder: Path, pictures: bool = True) -> tuple[Path, Pat
     strikes = strikes[strikes < seconds]
     music = sound.clicks(strikes, RANDOM.random(len(strikes)) < 0.5)
     with av.open(str(filmed(clip)[0])) as source, av.open(str(video := folder / "film.mp4"), "w") as film:
-        stream, audio = film.add_stream_from_template(source.streams.video[0]), film.add_stream("aac", sound.RATE)
-        audio.layout, audio.options = "mono", {"aac_coder": "fast"}
+        stream = film.add_stream_from_template(source.streams.video[0])
+        audio = film.add_stream("aac", sound.RATE, {"aac_coder": "fast"}, layout="mono")
         packets = [packet for packet in source.demux(video=0) if packet.size]
         for frame in range(30 * seconds if pictures else 1):
             packet = av.Packet(bytes(original := packets[frame % len(packets)]))
             packet.pts = packet.dts = frame
             packet.time_base, packet.stream, packet.is_keyframe = Fraction(1, 30), stream, original.is_keyframe
             film.mux(packet)
-        for start in range(0, len(music), sound.RATE):
-            block = av.AudioFrame.from_ndarray(music[start : start + sound.RATE].T, "flt", "mono")
-            block.sample_rate, block.pts = sound.RATE, start
+        start = 0
+        for samples in filter(len, music):
+            block = av.AudioFrame.from_ndarray(samples[None, :, 0].astype(np.float32), "flt", "mono")
+            block.sample_rate, block.pts, start = sound.RATE, start, start + len(samples)
             film.mux(audio.encode(block))
         film.mux(audio.encode())
     motion = retimed(teacher_of(clip), lambda t: t % (len(packets) / 30), seconds)
@@ -92,22 +91,12 @@ def looped(seconds: int, folder: Path, pictures: bool = True) -> tuple[Path, Pat
     return folder / "film.routine", video
 
 
-def function(run: Callable[[], object]) -> tuple[float, float]:
-    """Its seconds, and on a second run the most megabytes that it holds."""
-    seconds = best_of(1, run)
-    tracemalloc.start()
-    run()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return seconds, peak / 1e6
-
-
 def show(job: str, seconds: int, cost: tuple[float, float]) -> None:
     row(job, seconds, round(cost[0], 2), round(cost[1]))
 
 
 def of_keypoints(seconds: int, folder: Path) -> None:
-    routine = material(seconds, folder, 0)[0]
+    routine = material(seconds, folder, 0, OTHERS, song(seconds))[0]
     write_keypoints(routine, folder)
     one, out = folder / "pose/cam0", ("-o", folder / "out.csv", "--rate", 30)
     several = (*out, "--calibration", folder / "calibration.toml")
@@ -119,14 +108,14 @@ def of_keypoints(seconds: int, folder: Path) -> None:
         "`triangulate` four tables": ("triangulate", *sorted(folder.glob("cam*.csv")), *several),
     }.items():
         show(job, seconds, command(*arguments))
-    show("`vision.read` the folder", seconds, function(partial(vision.read, one, Options(rate=30))))
+    show("`vision.read` the folder", seconds, call(vision.read, one, Options(rate=30)))
 
 
 def of_sound(seconds: int, folder: Path) -> None:
     routine, video = looped(seconds, folder, pictures=False)
     routine = formats.read_routine(routine)
     assert abs(finish(hearing.routine_starts(video, routine))[0]) < 0.05
-    show("Finding the music in a video", seconds, function(lambda: finish(hearing.routine_starts(video, routine))))
+    show("Finding the music in a video", seconds, call(finish, hearing.routine_starts(video, routine)))
 
 
 def of_video(seconds: int, folder: Path) -> None:
@@ -166,8 +155,10 @@ def one_by_one(cameras: list[Camera], views: list[np.ndarray]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--short", action="store_true", help="leave out the 30 minutes, which take three")
-    parser.add_argument("--long-video", action="store_true", help="only score 30 minutes of video, which takes 20")
+    parser.add_argument("--short", action="store_true", help="leave out the 30 minutes, which take five")
+    parser.add_argument(
+        "--long-video", action="store_true", help="only score 30 minutes of video, which takes 20 or more"
+    )
     args = parser.parse_args()
     jobs = [(of_keypoints, SHORT), (of_sound, SHORT), (of_video, SHORT)]
     jobs += [(of_keypoints, LONG), (of_sound, LONG)] * (not args.short)

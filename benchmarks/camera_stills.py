@@ -20,7 +20,7 @@ SIDE, POSES, VIEWS = 320, 12, 4
 
 
 def stills(count: int, random: np.random.Generator) -> Iterator[tuple[np.ndarray, ...]]:
-    """For each: the pose model's pixels, trust and guess; the focal length; and the true directions and up."""
+    """For each: the pose model's pixels and trust; the focal length; and the true directions and up."""
     model, motions = PoseModel(), list(training_motions().values())
     shares = np.sqrt([len(motion) for motion in motions])
     for _ in range(count // (POSES * VIEWS)):
@@ -53,7 +53,7 @@ def stills(count: int, random: np.random.Generator) -> Iterator[tuple[np.ndarray
                 pose = model.read(picture, Region.around(SIDE / 2 + random.normal(0, 3, 2), SIDE / 2 + radius * trunk))
                 if pose.sureness > 0.5:
                     truth = vec.unit(spans_of(joints[None])[0]) @ turn.T
-                    yield pose.pixels - SIDE / 2, pose.trust, pose.guess, np.array(shot.focal), truth, turn[:, 2]
+                    yield pose.pixels - SIDE / 2, pose.trust, np.array(shot.focal), truth, turn[:, 2]
 
 
 if __name__ == "__main__":

@@ -14,10 +14,10 @@ from common import DATA
 
 from eightcount.core import quat
 from eightcount.core import skeleton as sk
-from eightcount.core.scoring.track import FACE, HIP_LINE, NECK, SHOULDER_LINE, TRUNK, Track, spans_of
+from eightcount.core.scoring.track import FACE, HIP_LINE, NECK, SHOULDER_LINE, TRUNK, spans_of
 from eightcount.core.vec import X, Y, Z, length, unit
 from eightcount.vision import lifting
-from eightcount.vision.figure import LENGTHS, joints_of, with_head_lowered
+from eightcount.vision.figure import LENGTHS, joints_of, mirrored, with_head_lowered
 
 SPANS, WIDTH, BLOCKS, BATCH, STEPS = lifting.SPANS, 192, 3, 256, 200
 LIMBS = [[5 + limb, 9 + limb, 13 + limb] for limb in range(4)]
@@ -51,10 +51,6 @@ class Dice:
 
     def between(self, low: float, high: float, *shape: int) -> np.ndarray:
         return self.random.uniform(low, high, (self.count, *shape))
-
-
-def mirrored(directions: np.ndarray) -> np.ndarray:
-    return Track(directions, np.zeros((len(directions), 3)), np.zeros(len(directions))).mirrored().directions
 
 
 def turned(directions: np.ndarray, turns: np.ndarray) -> np.ndarray:
@@ -96,7 +92,7 @@ def poses() -> tuple[np.ndarray, np.ndarray]:
 
 
 def simulated(directions: np.ndarray, shares: np.ndarray, dice: Dice) -> list[np.ndarray]:
-    """Plane, trust, depths, true directions and true up, from a camera whose horizon is level."""
+    """Plane, trust, true directions and true up, from a camera whose horizon is level."""
     d, other = (directions[dice.random.choice(len(directions), dice.count, p=shares)] for _ in range(2))
     # Learners make shapes that no capture has: arms are borrowed from other moments, and every limb is set astray.
     chests = [quat.frame(X, body[:, SHOULDER_LINE], Z, body[:, TRUNK]) for body in (d, other)]
@@ -128,18 +124,17 @@ def simulated(directions: np.ndarray, shares: np.ndarray, dice: Dice) -> list[np
     errors[:, sk.HIPS] = 0.6 * errors[:, sk.HIPS] + dice.normal(np.array([0.01, 0.03]), 1, 2)
     plane = (points[..., :2] + errors) / (dice.between(2.2, 6, 1, 1) + points[..., 2:])
     trust = 1 - dice.between(0, 1, len(sk.JOINTS)) ** np.where(hidden, 1, 12) * dice.chance(0.8, 1)
-    return [plane, trust, np.full((dice.count, SPANS), np.nan), d, quat.rotate(view, Z)]
+    return [plane, trust, d, quat.rotate(view, Z)]
 
 
 def stills() -> list[np.ndarray]:
-    """The same five, from the real pose model, and again in mirror image."""
+    """The same four, from the real pose model, and again in mirror image."""
     files = [np.load(path) for path in sorted(KEPT.glob("stills-*.npz"))]
-    pixels, trust, guesses, focal, d, up = (np.concatenate([file[f"arr_{n}"] for file in files]) for n in range(6))
-    plane, guessed = with_head_lowered(pixels / focal[:, None, None]), unit(spans_of(with_head_lowered(guesses)))
+    pixels, trust, focal, d, up = (np.concatenate([file[f"arr_{n}"] for file in files]) for n in range(5))
+    plane = with_head_lowered(pixels / focal[:, None, None])
     return [
         np.r_[plane, plane[:, sk.OPPOSITE] * (-1, 1)],
         np.r_[trust, trust[:, sk.OPPOSITE]],
-        np.r_[guessed, mirrored(guessed)][..., 2],
         np.r_[d, mirrored(d)],
         np.r_[up, up],
     ]
@@ -148,20 +143,18 @@ def stills() -> list[np.ndarray]:
 def recorded(real: list[np.ndarray], dice: Dice) -> list[np.ndarray]:
     """Drawn at random and shaken, as other bodies would shake them, so that none is learnt by heart."""
     chosen = dice.random.integers(len(real[0]), size=dice.count)
-    plane, trust, depths, d, up = (part[chosen] for part in real)
+    plane, trust, d, up = (part[chosen] for part in real)
     spans = spans_of(plane)
     size = (length(spans).sum(1) / LENGTHS.sum())[:, None, None]
     plane = joints_of(spans * np.exp(dice.normal(BUILD * dice.between(0, 0.7, 1), SPANS))[..., None])
     plane += size * dice.normal(dice.between(0, 0.012, 1, 1), len(sk.JOINTS), 2)
-    # On real people the pose model's depths lean as a whole, by more than they do on the mannequin.
-    depths = depths * (1 + dice.normal(0.15, 1)) + dice.normal(0.07, SPANS) + dice.normal(0.1, 1) * d[..., 1]
     trust = (trust ** np.exp(dice.normal(0.5, len(sk.JOINTS)))) * (trust > 0.02)
     plane[(trust == 0) & ~np.isin(range(len(sk.JOINTS)), sk.UPPER)] = np.nan
-    return [plane, trust, np.where(dice.chance(0.15, 1), np.nan, depths), d, up]
+    return [plane, trust, d, up]
 
 
 def examples(parts: list[list[np.ndarray]], random: np.random.Generator) -> list[torch.Tensor]:
-    plane, trust, depths, d, up = map(np.concatenate, zip(*parts))
+    plane, trust, d, up = map(np.concatenate, zip(*parts))
     dice = Dice(random, len(d))
     for joints, chance in UNSEEN:
         plane[:, joints] = np.where(dice.chance(chance, 1, 1), np.nan, plane[:, joints])
@@ -174,9 +167,7 @@ def examples(parts: list[list[np.ndarray]], random: np.random.Generator) -> list
     plane, d, up = plane @ roll[:, :2, :2], d @ roll, (up[:, None] @ roll)[:, 0]
     given_up = np.where(told[:, None], unit(up + dice.normal(np.array([0.03, 0, 0.08]), 3)), np.nan)
     order = random.permutation(len(d))
-    return [
-        torch.from_numpy(np.float32(part)[order]) for part in (lifting.features(plane, trust, depths, given_up), d, up)
-    ]
+    return [torch.from_numpy(np.float32(part)[order]) for part in (lifting.features(plane, trust, given_up), d, up)]
 
 
 def loss_of(out: torch.Tensor, given: torch.Tensor, wanted: torch.Tensor, up: torch.Tensor) -> torch.Tensor:
@@ -201,7 +192,7 @@ def train(output: Path, rounds: int) -> None:
 
     inner = [torch.nn.Linear(*sizes) for _ in range(BLOCKS) for sizes in ((WIDTH, 2 * WIDTH), (2 * WIDTH, WIDTH))]
     entry = torch.nn.Linear(batches(2)[0].shape[1], WIDTH)
-    layers = torch.nn.ModuleList([entry, *inner, torch.nn.Linear(WIDTH, lifting.OUTPUTS)])
+    layers = torch.nn.ModuleList([entry, *inner, torch.nn.Linear(WIDTH, 4 * SPANS + 3)])
     optimiser = torch.optim.AdamW(layers.parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=rounds * STEPS, pct_start=0.1)
     for done in range(rounds):

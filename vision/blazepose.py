@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..core import skeleton as sk
-from ..core.vec import Array, length
+from ..core.vec import Array, length, zeroed
 from . import weights
 from .extra import Image, Interpreter
 from .keypoints import on_joints
@@ -72,7 +72,7 @@ class Pose:
 
     pixels: Array
     trust: Array
-    guess: Array
+    clarity: Array
     sureness: float
     """That this is a person at all."""
     region: Region
@@ -109,26 +109,28 @@ class PoseModel:
         return found
 
     def read(self, picture: Image.Image, region: Region) -> Pose:
-        marks, flag, heat, world = _run(
-            self._landmarker, region.crop(picture, _SIDE) * np.float32(1 / 255), (0, 1, 3, 4)
-        )
-        marks, world = marks.reshape(-1, 5).astype(float), world.reshape(-1, 3)[:_LANDMARKS].astype(float)
-        pixels = region.pixels(_refined(marks[:, :2] / _SIDE, heat))
-        world[:, :2] = world[:, :2] @ region.axes
+        marks, flag, heat = _run(self._landmarker, region.crop(picture, _SIDE) * np.float32(1 / 255), (0, 1, 3))
+        marks = marks.reshape(-1, 5).astype(float)
+        shares, clarity = _refined(marks[:, :2] / _SIDE, heat)
+        pixels = region.pixels(shares)
         inside = (np.abs(pixels / picture.size - 0.5) < 0.505).all(1)
         trust = _sigmoid(marks[:, 3:].min(1)) * inside
-        joints = on_joints(np.c_[pixels[:_LANDMARKS], trust[:_LANDMARKS], world], "BlazePose")
+        joints = on_joints(np.column_stack([pixels, trust, clarity])[:_LANDMARKS], "BlazePose")
         following = Region.around(pixels[_LANDMARKS], pixels[_LANDMARKS + 1])
-        return Pose(joints[:, :2], np.nan_to_num(joints[:, 2]), joints[:, 3:], float(flag[0]), following)
+        return Pose(joints[:, :2], zeroed(joints[:, 2]), joints[:, 3], float(flag[0]), following)
 
 
-def _refined(shares: Array, heat: Array) -> Array:
-    """Move each point to the middle of the heat around it, which is more exact than the model's own figure."""
+def _refined(shares: Array, heat: Array) -> tuple[Array, Array]:
+    """Each point moved to the middle of the heat around it, and how hot it is there.
+
+    The model's own figure for a place is less exact, and its own confidence stays high where it only guesses.
+    """
     cells = np.floor(shares * _HEAT_SIDE).astype(int)[:, None] + _HEAT_WINDOW
     x, y = cells.clip(0, _HEAT_SIDE - 1).T
     warmth = _sigmoid(heat[y, x, np.arange(len(shares))].T) * ((cells >= 0) & (cells < _HEAT_SIDE)).all(-1)
     middles = np.einsum("pc,pcx->px", warmth, cells) / (warmth.sum(1, keepdims=True) + 1e-9) / _HEAT_SIDE
-    return np.where(warmth.max(1, keepdims=True) > 0.5, middles, shares)
+    hottest = warmth.max(1)
+    return np.where(hottest[:, None] > 0.5, middles, shares), hottest
 
 
 def _sigmoid(logits: Array) -> Array:

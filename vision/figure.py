@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core import skeleton as sk
 from ..core.scoring import joints
-from ..core.scoring.track import FACE, HIP_LINE, NECK, SHOULDER_LINE, TRUNK, spans_of
+from ..core.scoring.track import FACE, HIP_LINE, NECK, SHOULDER_LINE, TRUNK, Track, spans_of
 from ..core.vec import Array, length
 
 LENGTHS = length(spans_of(sk.REST[None]))[0]
@@ -33,6 +33,10 @@ def joints_of(spans: Array) -> Array:
     out = _PLACING @ spans
     out[:, _OTHERS] = np.nan
     return out
+
+
+def mirrored(directions: Array) -> Array:
+    return Track(directions, np.zeros((len(directions), 3)), np.zeros(len(directions))).mirrored().directions
 
 
 def with_head_lowered(points: Array) -> Array:

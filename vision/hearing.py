@@ -37,7 +37,7 @@ def routine_starts(path: Path, routine: Routine) -> Steps[Array]:
     """The seconds into the video at which the routine may start, the likeliest first; none if it is not heard."""
     heard = yield from video_onsets(path)
     with suppress(EightcountError), opened_sound(routine.music, SOUNDS, "") as container:
-        music = onsets_of(container)
+        music = np.concatenate(list(onsets(_samples(container, None))))
         starts = matches(heard, music) + routine.music_start
         return starts[(starts < len(heard) / RATE) & (starts > -routine.motion.duration)]
     return np.zeros(0)
@@ -67,10 +67,6 @@ def video_onsets(path: Path) -> Steps[Array]:
             parts.append(part)
             yield 0.99
     return np.concatenate(parts)
-
-
-def onsets_of(container: Any) -> Array:
-    return np.concatenate(list(onsets(_samples(container, None))))
 
 
 def onsets(blocks: Iterable[Array]) -> Iterator[Array]:

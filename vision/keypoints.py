@@ -42,23 +42,17 @@ class Sightings:
     """`(frames, JOINTS, 2)`, right and down from the picture's top left corner."""
     trust: Array
     """`(frames, JOINTS)`, 0 to 1."""
-    guesses: Array | None = None
-    """`(frames, JOINTS, 3)`: the pose model's own idea of the body, in metres from the hips: right, down and away."""
+    clarity: Array | None = None
+    """The same: how plainly the picture shows each joint where it was put. Only our own pose model tells."""
 
     def __len__(self) -> int:
         return len(self.times)
 
     def __getitem__(self, frames: slice | Array) -> Self:
-        guesses = None if self.guesses is None else self.guesses[frames]
+        clarity = None if self.clarity is None else self.clarity[frames]
         return replace(
-            self, times=self.times[frames], pixels=self.pixels[frames], trust=self.trust[frames], guesses=guesses
+            self, times=self.times[frames], pixels=self.pixels[frames], trust=self.trust[frames], clarity=clarity
         )
-
-    @classmethod
-    def join(cls, parts: "list[Sightings]") -> Self:
-        times, pixels, trust = map(np.concatenate, zip(*((p.times, p.pixels, p.trust) for p in parts)))
-        guesses = [p.guesses for p in parts if p.guesses is not None]
-        return cls(times, pixels, trust, np.concatenate(guesses) if guesses else None)
 
 
 def on_joints(values: Array, layout: str | Sequence[str]) -> Array:

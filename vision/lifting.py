@@ -10,13 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
+from ..core import skeleton as sk
+from ..core.scoring import joints
 from ..core.scoring.track import spans_of
 from ..core.vec import Array, length, unit, zeroed
-from .figure import LENGTHS, POINTS
+from .figure import LENGTHS, POINTS, mirrored
 
 WEIGHTS = Path(__file__).with_name("lifting.npz")
 SPANS = len(LENGTHS)
-OUTPUTS = 4 * SPANS + 3
 _GAUGE = np.r_[1, 5:13]
 """The trunk and limbs, whose lengths in the picture give its scale."""
 
@@ -31,27 +32,37 @@ class Lifted:
     """`(frames, 3)`: which way gravity seems to be from, going by how the body stands."""
 
 
-def features(plane: Array, trust: Array, depths: Array, up: Array, lengths: Array = LENGTHS) -> Array:
+def features(plane: Array, trust: Array, up: Array, lengths: Array = LENGTHS) -> Array:
     """The network's input, which begins with the spans as the picture shows them.
 
-    `plane` is `(frames, JOINTS, 2)`, `depths` are the pose model's for each unit span, and `up` is `(frames, 3)`.
-    Any of them may be NaN. `lengths` are the dancer's own, so that a short arm is not taken for one that points at us.
+    `plane` is `(frames, JOINTS, 2)` and `up` is `(frames, 3)`, and either may be NaN. `lengths` are the dancer's own,
+    so that a short arm is not taken for one that points at us. The pose model's own guess at depth is left out: a
+    network that leans on it does worse on every body but the one that it was trained on.
     """
     spans = spans_of(plane)
     shares = length(spans[:, _GAUGE]) / lengths[_GAUGE]
     known = np.isfinite(shares) * LENGTHS[_GAUGE]
     scale = np.sqrt(np.nansum(known * shares**4, 1) / (known.sum(1) + 1e-9)) ** 0.5 + 1e-9
     spans = (spans / (scale[:, None, None] * lengths[:, None])).clip(-2, 2)
-    flags = np.c_[np.isfinite(depths[:, :1]), np.isfinite(up[:, :1])]
-    parts = (spans, length(spans) - 0.8, np.isnan(spans[..., 0]), 1 - trust[:, POINTS], depths, 2 * up[:, ::2], flags)
+    told = np.isfinite(up[:, :1])
+    parts = (spans, length(spans) - 0.8, np.isnan(spans[..., 0]), 1 - trust[:, POINTS], 2 * up[:, ::2], told)
     return zeroed(np.concatenate([part.reshape(len(plane), -1) for part in parts], 1)).astype(np.float32)
 
 
-def lift(plane: Array, trust: Array, depths: Array, up: Array, lengths: Array) -> Lifted:
-    out = _network(given := features(plane, trust, depths, up, lengths), _layers())
+def lift(plane: Array, trust: Array, up: Array, lengths: Array) -> Lifted:
+    """The mean of what the network makes of the figure and of its mirror image."""
+    both = (plane, plane[:, sk.OPPOSITE] * (-1, 1)), (trust, trust[:, sk.OPPOSITE]), (up, up * sk.MIRROR)
+    plane, trust, up = map(np.concatenate, both)
+    out = _network(given := features(plane, trust, up, lengths), _layers())
     directions = out[:, : 3 * SPANS].reshape(-1, SPANS, 3).astype(float)
     directions[..., :2] += given[:, : 2 * SPANS].reshape(-1, SPANS, 2)
-    return Lifted(unit(directions), np.exp(out[:, 3 * SPANS : 4 * SPANS] - 2.0), unit(out[:, -3:] + (0, -1, 0)))
+    parts = unit(directions), np.exp(out[:, 3 * SPANS : 4 * SPANS] - 2.0), unit(out[:, -3:] + (0, -1, 0))
+    own, other = (Lifted(*half) for half in zip(*(np.split(part, 2) for part in parts)))
+    return Lifted(
+        unit(own.directions + mirrored(other.directions)),
+        (own.doubts + other.doubts[:, joints.OPPOSITE]) / 2,
+        unit(own.up + other.up * sk.MIRROR),
+    )
 
 
 def _network(given: Array, layers: list[Array]) -> Array:

@@ -4,9 +4,10 @@ from collections import deque
 
 import numpy as np
 
+from ..core import skeleton as sk
 from ..core.motion import Motion
 from .keypoints import Sightings
-from .monocular import LONGEST_JUMP, Optics, Setting, Views, bodies, is_whole, landed, soles, survey
+from .monocular import CLEARING, LONGEST_JUMP, Optics, Setting, Views, bodies, is_whole, landed, soles, survey
 from .sides import Sides, read_as
 
 _EVERY = 0.2
@@ -22,6 +23,7 @@ class LiveBody:
         self._soles: deque[tuple[float, float]] = deque()
         self._setting: Setting | None = None
         self._time, self._distance, self._noted, self._whole = -np.inf, 1.0, 0, 0
+        self._clarity = np.ones((1, len(sk.JOINTS)))
         self.camera_height = 0.0
 
     def see(self, seen: Sightings, dancing: bool) -> Motion:
@@ -32,9 +34,12 @@ class LiveBody:
         views = Views.of(seen, self._optics, setting.up)
         lifted = views.lifted(setting.up, setting.lengths)
         hips = views.hips(lifted.directions * setting.lengths[:, None])
-        share, self._time = min((time - self._time) / _PACING, 1), time
+        passed, self._time = time - self._time, time
+        share = min(passed / _PACING, 1)
+        if seen.clarity is not None:
+            self._clarity = self._clarity + (seen.clarity - self._clarity) * min(passed / (2 * CLEARING), 1)
         self._distance *= (hips[0, 2] / self._distance) ** share
-        body = bodies(seen.times, views, lifted, hips * self._distance / hips[0, 2], setting)
+        body = bodies(seen.times, views, lifted, hips * self._distance / hips[0, 2], setting, self._clarity)
         self._soles.append((time, float(soles(body)[0])))
         while time - self._soles[0][0] > LONGEST_JUMP:
             self._soles.popleft()
@@ -51,5 +56,9 @@ class LiveBody:
             self._whole = sum(int(is_whole(frame)[0]) for frame in sample)
             if self._noted < 5 or self._noted % 5 == 0:
                 self._setting = None
-        self._setting = self._setting or survey(Sightings.join(list(sample)), self._optics)
+        self._setting = self._setting or survey(_joined(sample), self._optics)
         return self._setting
+
+
+def _joined(frames: deque[Sightings]) -> Sightings:
+    return Sightings(*map(np.concatenate, zip(*((frame.times, frame.pixels, frame.trust) for frame in frames))))

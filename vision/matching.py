@@ -20,7 +20,7 @@ _LEAST_TRUST = 0.25
 _OTHER_SIDE = np.arange(len(BODY)) ^ 1
 _SAME_PERSON = 0.1
 """The most that a view may miss a body by, as a share of its height."""
-_PROPOSALS, _CHUNK = 12, 2048
+_PROPOSALS = 12
 _STRIDE = 0.2
 """Heights that a body may move from one frame to the next."""
 _LEAP, _CHANGE = 20, 2000
@@ -30,11 +30,11 @@ _LEAP, _CHANGE = 20, 2000
 def matched_dancer(cameras: list[Camera], views: Sequence[View]) -> Array:
     """`(frames, cameras)`: which of each view's people it is, or -1."""
     frames = np.arange(len(views[0]))
-    chunks = [slice(start, start + _CHUNK) for start in frames[::_CHUNK]]
-    if all(view[chunk].shape[1] == 1 for view in views for chunk in chunks):
+    if all((view.people if isinstance(view, Detections) else view).shape[1] == 1 for view in views):
         return np.zeros((len(frames), len(views)), int)
-    parts = (_proposals(cameras, [_clear(view[chunk]) for view in views]) for chunk in chunks)
-    votes, places, picks = map(np.concatenate, zip(*parts))
+    votes, places, picks = series.in_blocks(
+        len(frames), lambda span: _proposals(cameras, [_clear(view[span]) for view in views])
+    )
     rows = series.spread(len(frames), 50)
     sample = picked(views, rows, picks[rows, votes[rows].argmax(1)])
     height = series.median(heights_of(intersect(cameras, planes_of(cameras, sample), np.ones(len(cameras)))[0]), 1.0)

@@ -23,10 +23,11 @@ USUAL_LENS = 65.0
 """Degrees along the picture's longer side, for a webcam or a phone's main camera."""
 _GAUGE = np.r_[TRUNK, joints.THIGHS, joints.SHINS]
 _TOO_FAINT = 0.02
-_CHUNK = 4096
+_UNCLEAR = np.where(np.isin(range(len(sk.JOINTS)), sk.UPPER), 0, 0.5)
+"""A joint with less clarity is not seen. Shoulders and hips are placed well enough by the body around them."""
 LONGEST_JUMP = 0.9
-_STEADYING, _PACING = 0.04, 0.3
-"""Seconds, all three."""
+_STEADYING, _PACING, CLEARING = 0.04, 0.3, 0.15
+"""Seconds, all four."""
 _LEAST_JUMP = (0.03, 0.08)
 """Metres: below the first a foot is on the floor, and above the second it is as high as it looks."""
 
@@ -70,7 +71,6 @@ class Views:
     plane: Array
     """`(frames, JOINTS, 2)`, one unit ahead of it."""
     trust: Array
-    depths: Array
 
     @classmethod
     def of(cls, seen: Sightings, optics: Optics, up: Array) -> "Views":
@@ -82,13 +82,10 @@ class Views:
         # What the pose model makes up beyond the picture's edge is of no use, but the trunk must have ends.
         faint = (seen.trust < _TOO_FAINT) & ~np.isin(range(len(sk.JOINTS)), sk.UPPER)
         plane = np.where(faint[..., None], np.nan, rays[..., :2] / np.maximum(rays[..., 2:], 0.1))
-        guesses = np.full(rays.shape, np.nan) if seen.guesses is None else with_head_lowered(seen.guesses)
-        return cls(axes, plane, seen.trust * ~faint, unit(spans_of(guesses))[..., 2])
+        return cls(axes, plane, seen.trust * ~faint)
 
     def lifted(self, up: Array | None, lengths: Array = LENGTHS) -> Lifted:
-        return lift(
-            self.plane, self.trust, self.depths, self.axes @ (np.full(3, np.nan) if up is None else up), lengths
-        )
+        return lift(self.plane, self.trust, self.axes @ (np.full(3, np.nan) if up is None else up), lengths)
 
     def hips(self, spans: Array) -> Array:
         """`(frames, 3)` in these axes: where a body with these spans must be to look as it does."""
@@ -145,15 +142,16 @@ def _upright(found: Array, level: Array) -> Array:
     return unit(found - side * roll * smoothstep(abs(np.degrees(roll)), 12, 5))
 
 
-def bodies(times: Array, views: Views, lifted: Lifted, hips: Array, setting: Setting, flat: bool = False) -> Motion:
-    """In the room's axes, from the camera. A `flat` source says nothing of depth, so none of it is to be judged."""
+def bodies(times: Array, views: Views, lifted: Lifted, hips: Array, setting: Setting, clarity: Array | None) -> Motion:
+    """In the room's axes, from the camera. `clarity` has been steadied; without it, no depth is to be judged."""
     to_room = views.axes @ setting.to_room.T
     positions = (joints_of(lifted.directions * setting.lengths[:, None]) + hips[:, None]) @ to_room
-    doubt, radians = np.zeros(views.trust.shape), np.full(lifted.doubts.shape, np.pi) if flat else lifted.doubts
+    doubt, radians, trust = np.zeros(views.trust.shape), np.full(lifted.doubts.shape, np.pi), views.trust
+    if clarity is not None:
+        radians, trust = lifted.doubts, np.where(clarity < _UNCLEAR, np.minimum(trust, 0.9 * SEEN), trust)
     doubt[:, sk.OPPOSITE[TIPS]] = radians
     doubt[:, TIPS] = radians
-    motion = Motion.of(times, positions, views.trust, doubt=doubt[..., None] * to_room[:, None, 2])
-    return derive_joints(motion)
+    return derive_joints(Motion.of(times, positions, trust, doubt=doubt[..., None] * to_room[:, None, 2]))
 
 
 def soles(motion: Motion) -> Array:
@@ -176,22 +174,29 @@ def recover(seen: Sightings, optics: Optics) -> Motion:
     if not len(found):
         raise EightcountError("nobody is in view")
     rate, own = 1 / series.median(np.diff(seen.times), 1 / 30), unswapped(seen[found])
-    setting, shape = survey(own, optics), (len(seen), len(sk.JOINTS))
-    positions, confidence, doubt = np.full((*shape, 3), np.nan), np.zeros(shape), np.zeros((*shape, 3))
-    # A chunk at a time, with as much on either side as the smoothing and the floor reach.
+    setting = survey(own, optics)
+
+    def stretch(span: slice) -> tuple[Array, Array, Array]:
+        shape, inside = (
+            (span.stop - span.start, len(sk.JOINTS)),
+            slice(*np.searchsorted(found, (span.start, span.stop))),
+        )
+        positions, confidence, doubt = np.full((*shape, 3), np.nan), np.zeros(shape), np.zeros((*shape, 3))
+        if len(rows := found[inside] - span.start):
+            part = _placed(own[inside], rows, rate, optics, setting)
+            positions[rows], confidence[rows], doubt[rows] = part.positions, part.confidence, part.doubt
+        return positions, confidence * np.isfinite(positions[..., 0]), doubt
+
+    # The margin is as far as the smoothing and the floor reach.
     margin = round((3 * (_PACING + _STEADYING) + LONGEST_JUMP) * rate) + 2
-    for start in np.unique(found // _CHUNK) * _CHUNK:
-        low, first, last, high = np.searchsorted(found, start + np.array([-margin, 0, _CHUNK, _CHUNK + margin]))
-        part = _placed(own[low:high], found[low:high] - found[low], rate, optics, setting)[first - low : last - low]
-        rows = found[first:last]
-        positions[rows], confidence[rows], doubt[rows] = part.positions, part.confidence, part.doubt
+    positions, confidence, doubt = series.in_blocks(len(seen), stretch, margin)
     tilt = np.degrees(np.arcsin(-setting.up[2]))
     note = f"the camera looks {'down' if tilt > 0 else 'up'} by about {abs(tilt):.0f} degrees"
-    return Motion(seen.times, positions, confidence * np.isfinite(positions[..., 0]), notes=(note,), doubt=doubt)
+    return Motion(seen.times, positions, confidence, notes=(note,), doubt=doubt)
 
 
 def _placed(seen: Sightings, rows: Array, rate: float, optics: Optics, setting: Setting) -> Motion:
-    """`rows` are these frames' places among all those of the recording."""
+    """`rows` are these frames' places among all those of a stretch of the recording."""
 
     def everywhere(values: Array) -> Array:
         out = np.full((rows[-1] + 1, *values.shape[1:]), np.nan)
@@ -209,7 +214,8 @@ def _placed(seen: Sightings, rows: Array, rate: float, optics: Optics, setting: 
     # Distance is told from size, which is far less exact than the direction, but changes only as fast as a body can.
     hips *= np.exp(smooth(np.log(hips[:, 2:]), _PACING)) / hips[:, 2:]
     hips = np.einsum("fij,fj->fi", views.axes, smooth(np.einsum("fi,fij->fj", hips, views.axes), _STEADYING))
-    motion = bodies(seen.times, views, lifted, hips, setting, seen.guesses is None)
+    clarity = None if seen.clarity is None else smooth(seen.clarity, CLEARING)
+    motion = bodies(seen.times, views, lifted, hips, setting, clarity)
     # The floor is whatever is left of the lowest point's path once every rise as brief as a jump is taken out.
     reach = round(LONGEST_JUMP * rate / 2)
     floor = series.widen(-series.widen(-series.fill(everywhere(soles(motion))), reach), reach)

@@ -88,6 +88,7 @@ def _people(frame: Any, count: int) -> list[Array]:
     try:
         lists = [person.get("pose_keypoints_2d") or person.get("pose_keypoints") for person in frame["people"]]
         people = [np.array(numbers, float).reshape(-1, 3) for numbers in lists if numbers]
+        people = [person for person in people if person.size]
     except (LookupError, TypeError, AttributeError) as error:
         raise EightcountError("this is not OpenPose's JSON: it has no people with pose_keypoints_2d") from error
     except (ValueError, OverflowError) as error:

@@ -123,7 +123,8 @@ def _on_one_clock(views: list[Detections], rate: float | None, notes: list[str])
         times, out = clocks[0], []
         for view, clock in zip(views, clocks):
             place = np.interp(times, clock, np.arange(len(clock)))
-            points, gaps = series.sample(view[:][:, 0], place), np.ptp(clock[np.int_([place, np.ceil(place)])], axis=0)
+            gaps = clock[np.ceil(place).astype(int)] - clock[place.astype(int)]
+            points = series.sample(view[:][:, 0], place)
             points[(times < clock[0] - 0.01) | (times > clock[-1] + 0.01) | (gaps > _LONGEST_GAP)] = np.nan
             out.append(_alone(points, times, view.layout))
         return times - times[0], out

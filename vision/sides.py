@@ -59,7 +59,5 @@ def read_as(seen: Sightings, readings: Array) -> Sightings:
     if not readings.any():
         return seen
     at = np.arange(len(seen))[:, None], _READINGS[readings]
-    # A model that took a back for a front had every depth the wrong way round.
-    depth = np.where(readings[:, None, None] >= 2, (1, 1, -1), 1)
-    guesses = None if seen.guesses is None else seen.guesses[at] * depth
-    return replace(seen, pixels=seen.pixels[at], trust=seen.trust[at], guesses=guesses)
+    clarity = None if seen.clarity is None else seen.clarity[at]
+    return replace(seen, pixels=seen.pixels[at], trust=seen.trust[at], clarity=clarity)

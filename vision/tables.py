@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +11,13 @@ import numpy as np
 from ..core import series
 from ..core import skeleton as sk
 from ..core.errors import EightcountError, naming
-from ..core.files import check_readable, read_text
-from ..core.formats.text import read_rows
+from ..core.files import check_readable
+from ..core.formats.text import each_line, read_rows
 from ..core.vec import Array
 from .detections import MOST_FRAMES, Detections, check_frames, check_times, mark_unseen
 from .lenses import MOST_CAMERAS, Camera
 
 _MOST_COLUMNS, _MOST_POINTS, _TITLE_LINES = 5000, 1000, 50
-_CHUNK = 4096
 _COLUMN = re.compile(
     r"(.*?)([\s_.:(\[-]*)([xyzuv]|c|conf|confidence|score|visibility|likelihood)[)\]]?(?: ?[(\[]\w+.)?"
 )
@@ -35,10 +35,8 @@ class _Table:
 
     def __init__(self, path: Path, most_rows: int = MOST_FRAMES) -> None:
         check_readable(path)
-        if (text := read_text(path)).count("\n") > 2 * most_rows + _TITLE_LINES:
-            raise EightcountError(f"there are more rows than the limit of {most_rows:,}")
-        lines = [(n, line.strip(" ")) for n, line in enumerate(text.split("\n"), 1) if line.strip(' \t,;|"`')]
-        top = [line for _, line in lines[:_TITLE_LINES]]
+        lines = list(islice(each_line(path, ' \t,;|"`'), most_rows + _TITLE_LINES + 2))
+        top = [line.strip(" ") for _, line in lines[:_TITLE_LINES]]
         if max(map(len, top), default=0) > 100 * _MOST_COLUMNS:
             raise EightcountError(f"a row is longer than the limit of {_MOST_COLUMNS:,} columns allows")
         self._separator = separator = _separator_of(top)
@@ -65,9 +63,7 @@ class _Table:
             raise EightcountError(f"the table is beyond the limit of {most_rows:,} rows and {_MOST_COLUMNS:,} columns")
 
     def values(self, columns: Iterable[int] | None = None) -> Array:
-        columns, lines = list(columns or range(self.width)), self._lines
-        chunks = (lines[start : start + _CHUNK] for start in range(0, len(lines), _CHUNK))
-        return np.concatenate([read_rows(chunk, self.width, self._separator, columns) for chunk in chunks])
+        return read_rows(self._lines, self.width, self._separator, list(columns or range(self.width)))
 
     def titled(self, pattern: str) -> list[int]:
         return [column for column, cell in enumerate(self.header) if re.fullmatch(pattern, cell)]

@@ -15,7 +15,6 @@ from .rays import heights_of, intersect, misses_of, planes_of
 
 _WORST_MISS = 0.04
 """A view is rejected if it misses a point by more than this share of the dancer's height in it."""
-_CHUNK = 500
 _LEADING = 5
 """Where views disagree, pairs of this many of the surest are tried."""
 _PARTS = (
@@ -49,23 +48,20 @@ class Reconstruction:
 def reconstruct(cameras: list[Camera], views: Sequence[View]) -> Reconstruction:
     """The views are of the same moments."""
     picks = matched_dancer(cameras, views)
-    shape = len(picks), len(sk.JOINTS), len(cameras)
-    points, looseness, heights = np.zeros((*shape[:2], 3)), np.zeros(shape[:2]), np.zeros(shape[::2])
-    misses, kept, offered = np.zeros(shape), np.zeros(shape, bool), 0
-    for start in range(0, len(picks), _CHUNK):
-        seen = picked(views, at := slice(start, start + _CHUNK), picks[at])
-        heights[at], offered = (
-            heights_of(seen[..., :2].transpose(0, 2, 1, 3)),
-            offered + np.isfinite(seen[..., 0]).sum(),
-        )
-        points[at], misses[at], kept[at], looseness[at] = _solve(cameras, seen, heights[at])
+
+    def stretch(span: slice) -> tuple[Array, ...]:
+        seen = picked(views, span, picks[span])
+        heights = heights_of(seen[..., :2].transpose(0, 2, 1, 3))
+        return *_solve(cameras, seen, heights), heights, np.isfinite(seen[..., 0]).sum((1, 2))
+
+    points, misses, kept, looseness, heights, offered = series.in_blocks(len(picks), stretch)
     # Two views can agree by chance, so no point is taken to be surer than the typical one.
     freedom = np.maximum(2 * kept.sum(2) - 3, 1)
     noise = np.where(kept.any(2), (misses**2).sum(2, where=kept) / freedom, np.nan)
     spread = np.sqrt(np.maximum(noise, series.median(noise, 0.0)) * looseness)
     rows = series.spread(len(picks), 5000)
     misfit = series.median(misses[rows] / heights[rows, None], np.inf)
-    return Reconstruction(points, misses, kept, int(offered), spread, misfit)
+    return Reconstruction(points, misses, kept, int(offered.sum()), spread, misfit)
 
 
 def _solve(cameras: list[Camera], seen: Array, heights: Array) -> tuple[Array, Array, Array, Array]:

@@ -100,7 +100,7 @@ class Video:
         scale = min(longest / max(width, height), 1)
         size = max(round(width * scale), 1), max(round(height * scale), 1)
         try:
-            plane = self._converter.reformat(frame, *size, "rgb0", threads=1).planes[0]
+            plane: Any = self._converter.reformat(frame, *size, "rgb0", threads=1).planes[0]
         except FFmpegError as error:
             raise EightcountError("the video's colours are stored in a way that cannot be read") from error
         # Four bytes to a pixel is Pillow's own layout, so nothing is copied.

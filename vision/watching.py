@@ -18,7 +18,7 @@ from .video import MOST_RATE, opened
 
 _NEAR = 0.3
 """Seconds from a sighting within which a frame that was passed over can be read from it."""
-_RECORD = np.dtype([("frame", "i4"), ("height", "f4"), ("region", "f4", 4), ("joints", "f4", (len(sk.JOINTS), 6))])
+_RECORD = np.dtype([("frame", "i4"), ("height", "f4"), ("region", "f4", 4), ("joints", "f4", (len(sk.JOINTS), 4))])
 """A pose, packed: hours of them are kept until the end."""
 
 
@@ -69,12 +69,12 @@ def watching(
         notes.append(f"{WARNING}the video is cut off after {times[-1]:.1f} s")
     elif video.damaged:
         notes.append(f"{WARNING}the video is damaged, and some of its pictures were left out")
-    seen = Sightings(times, points[..., :2], zeroed(points[..., 2]), points[..., 3:])
+    seen = Sightings(times, points[..., :2], zeroed(points[..., 2]), points[..., 3])
     return Watched(seen, size, video.shrinkage, tuple(notes))
 
 
 def _joints(pose: Pose) -> Array:
-    return np.column_stack([pose.pixels, pose.trust, pose.guess])
+    return np.column_stack([pose.pixels, pose.trust, pose.clarity])
 
 
 def _packed(frame: int, pose: Pose) -> bytes:
@@ -103,9 +103,11 @@ def _dancers(everyone: dict[Person, Array], times: Array) -> list[Array]:
         frames.setdefault(known, set()).update(own)
         spans[known] = start, end
     joined = (np.concatenate(parts) for parts in stretches.values())
-    dancers = (poses[np.unique(poses["frame"], return_index=True)[1]] for poses in joined)
-    least = min(1.0, np.ptp(times) / 3)
-    return [poses for poses in dancers if len(np.unique(times[poses["frame"]] // _NEAR)) * _NEAR >= least]
+    dancers = [poses[np.unique(poses["frame"], return_index=True)[1]] for poses in joined]
+    stays = [len(np.unique(times[poses["frame"]] // _NEAR)) * _NEAR for poses in dancers]
+    # In a long video, glimpses add up.
+    least = max(min(1.0, np.ptp(times) / 3), 0.02 * max(stays[:1], default=0))
+    return [poses for poses, stay in zip(dancers, stays) if stay >= least]
 
 
 def _missed(poses: Array, times: Array) -> dict[int, Region]:

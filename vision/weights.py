@@ -27,13 +27,11 @@ def folder() -> Path:
 
 
 def load(name: str) -> bytes:
-    chosen = os.environ.get(CHOSEN_FOLDER)
     path = folder() / name
     if not path.is_file():
+        other = f", or correct {CHOSEN_FOLDER}" if os.environ.get(CHOSEN_FOLDER) else ""
         raise EightcountError(
-            f"the pose model {name} is not in {path.parent}: "
-            + (f"correct {CHOSEN_FOLDER}, or fill that folder with " if chosen else "get it with ")
-            + '"eightcount pose-model"'
+            f"the camera extra's pose model is not in {path.parent}; add it with: eightcount pose-model{other}"
         )
     with naming(path):
         return _checked(name, path.read_bytes())

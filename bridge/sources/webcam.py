@@ -105,7 +105,7 @@ class Webcam(Threaded):
             if learner and pose:
                 if body is None or (learner.number != number and not self._dancing):
                     body = LiveBody(Optics.of(picture.size, self._options.lens))
-                seen = Sightings(np.array([time]), pose.pixels[None], pose.trust[None], pose.guess[None])
+                seen = Sightings(np.array([time]), pose.pixels[None], pose.trust[None], pose.clarity[None])
                 found[number := learner.number] = body.see(seen, self._dancing)
             whole = pose and (pose.trust[sk.KNEES] >= SEEN).any()
             self._trouble = "" if whole else HALF_A_BODY if pose else _DARK if crowd.movement.dark else NOBODY

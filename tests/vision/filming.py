@@ -108,9 +108,9 @@ def draw(shot, backdrop, meshes):
     return picture[..., :3]
 
 
-def film(shot, actors, count, seed=0):
+def film(shot, actors, count, seed=0, step=1):
     backdrop = room(shot, seed)
-    return (draw(shot, backdrop, [actor.mesh(frame) for actor in actors]) for frame in range(count))
+    return (draw(shot, backdrop, [actor.mesh(frame) for actor in actors]) for frame in range(0, count, step))
 
 
 class Rigged:

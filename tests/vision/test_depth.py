@@ -9,17 +9,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eightcount import vision
-from eightcount.core import formats, quat, vec
+from eightcount.core import formats, quat, series, vec
 from eightcount.core import skeleton as sk
 from eightcount.core.conventions import Options
 from eightcount.core.errors import EightcountError
 from eightcount.core.formats import routine_file, take_file
+from eightcount.core.motion import SEEN
 from eightcount.core.routine import Routine
-from eightcount.core.scoring import LiveScorer, score
+from eightcount.core.scoring import JUDGED, LiveScorer, depth, score
+from eightcount.core.scoring.points import MOVEMENT
+from eightcount.core.scoring.track import Track
 from eightcount.core.simulate import in_room, retimed
 from eightcount.core.steps import finish
 from eightcount.vision import linking, monocular, openpose
 from eightcount.vision.keypoints import Sightings
+from eightcount.vision.live import LiveBody
 from eightcount.vision.sides import unswapped
 from scenes import keypoints, passage, shot, write_openpose
 from support import command, dance, recording
@@ -72,6 +76,34 @@ def test_an_arm_that_may_point_either_way_in_depth_is_given_the_nearer_reading()
     p[:, ARM] = shoulder + (p[:, ARM] - shoulder) * (1, -1, 1)
     assert score(teacher, replace(teacher, positions=p)).joints["left_shoulder"] > 50
     assert score(teacher, doubted(replace(teacher, positions=p))).joints["left_shoulder"] < 5
+
+
+def test_a_limb_that_looks_too_short_is_not_put_further_aside_by_being_excused():
+    def arm(tilt, around):
+        a, b = np.radians([tilt, around])
+        direction = [np.cos(a) * np.cos(b), np.sin(a), np.cos(a) * np.sin(b)]
+        return Track(np.tile(direction, (1, len(JUDGED), 1)), np.zeros((1, 3)), np.zeros(1))
+
+    doubts = np.tile(np.radians(30) * vec.Y, (1, len(JUDGED), 1))
+    teacher, learner = depth.excuse(arm(30, 0), seen := arm(80, 40), None, doubts)
+    assert learner.directions[..., 1] == pytest.approx(teacher.directions[..., 1])
+    assert learner.directions[..., 2] == pytest.approx(seen.directions[..., 2])
+
+
+def test_less_is_asked_of_movement_in_depth_and_all_of_it_in_the_picture():
+    doubts, moves = np.tile(0.1 * vec.Y, (1, len(JUDGED), 1)), np.ones((1, len(MOVEMENT), 3))
+    assert depth.showing(moves, None, doubts) == pytest.approx(moves * (1, 0.5, 1))
+    assert depth.showing(moves, None, None) is moves
+
+
+def test_an_unclear_joint_is_not_seen_live_or_in_a_video_unless_it_is_so_for_a_moment_only():
+    pixels, optics = shot().pixels(passage().positions[:40]), monocular.Optics.of(shot().size)
+    clarity = np.full(pixels.shape[:2], 0.8)
+    clarity[20, sk.WRISTS[0]] = clarity[10:, sk.WRISTS[1]] = 0.2
+    seen, body = Sightings(np.arange(40) / 30, pixels, np.ones(clarity.shape), clarity), LiveBody(optics)
+    live = np.concatenate([body.see(seen[n : n + 1], True).confidence for n in range(40)])
+    for confidence in (live, monocular.recover(seen, optics).confidence):
+        assert confidence[:, sk.WRISTS[0]].min() >= SEEN > confidence[25:, sk.WRISTS[1]].max()
 
 
 def test_a_teacher_who_was_filmed_is_doubted_too():
@@ -147,9 +179,9 @@ def test_the_dancer_is_one_person_though_lost_for_long_and_the_other_can_be_aske
         assert f"person {subject or 1} of 2" in notes[0]
 
 
-def test_a_long_recording_shows_no_seam_between_its_chunks(monkeypatch):
+def test_a_long_recording_shows_no_seam_between_its_stretches(monkeypatch):
     pixels = shot().pixels(passage().positions)[np.abs(np.arange(300) % 180 - 90)]
     seen, optics = Sightings(np.arange(300) / 30, pixels, np.ones(pixels.shape[:2])), monocular.Optics.of(shot().size)
     whole = monocular.recover(seen, optics).positions
-    monkeypatch.setattr(monocular, "_CHUNK", 100)
+    monkeypatch.setattr(series, "_STRETCH", 100)
     assert monocular.recover(seen, optics).positions == pytest.approx(whole, abs=1e-4, nan_ok=True)

@@ -106,6 +106,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(name, change, clean):
         ("a.json", lambda text: text.replace("0.8", '"x"', 1), "frame 1 the points are not numbers"),
         ("a.json", lambda text: text.replace("0.8", "9" * 400, 1), "frame 1 the points are not numbers"),
         ("a.json", lambda text: '{"a": 1}', "not OpenPose"),
+        ("a.json", lambda text: '{"people": [{"pose_keypoints_2d": [[]]}]}', "nobody is in view"),
         ("a.json", lambda text: '{"people": []}', "nobody is in view"),
         ("a.json", lambda text: '[{"people": [{"pose_keypoints_2d": [1, 2, 1]}]}]', "1 points, which is none of"),
         ("a.json", lambda text: re.sub(r"(\d{3})\.\d+", r"0.\1", text), "shares of the picture"),

@@ -152,11 +152,12 @@ def test_videos_that_start_apart_are_brought_together_by_their_sound(tmp_path):
         shot = Shot(
             -camera.outer[:, :3].T @ camera.outer[:, 3], camera.outer[:, :3], camera.inner[0, 0] / 2, (640, 360)
         )
-        pictures = list(film(shot, [actor()], 60))[first:]
-        paths.append(write_video(tmp_path / f"{camera.name}.mp4", pictures, sound=sound[first * 1470 : 60 * 1470]))
+        pictures = list(film(shot, [actor()], 60, step=3))[first // 3 :]
+        times, heard = np.arange(len(pictures)) / 10, sound[first * 1470 : 60 * 1470]
+        paths.append(write_video(tmp_path / f"{camera.name}.mp4", pictures, times, sound=heard))
     motion = triangulate(paths, cameras).motion
     assert "synchronised by sound (+0.00, +0.40 s)" in motion.notes
-    assert np.nanmedian(misses(motion.positions)) < 0.05
+    assert np.nanmedian(vec.length(motion.positions - passage().positions[:60:3])[:, BODY]) < 0.05
 
 
 def test_four_real_cameras_agree_with_pose2sim(tmp_path):

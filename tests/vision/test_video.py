@@ -18,11 +18,14 @@ from eightcount.core.formats import take_file
 from eightcount.core.media import sound
 from eightcount.core.scoring import Settings, score
 from eightcount.core.simulate import retimed
+from eightcount.core.steps import finish
 from eightcount.core.take import Take, matched
 from eightcount.vision import video, weights
 from eightcount.vision.blazepose import PoseModel
 from eightcount.vision.extra import Image
+from eightcount.vision.keypoints import BODY
 from eightcount.vision.people import Crowd
+from eightcount.vision.watching import watching
 from filming import Dressed, film, room, shot_of, write_video
 from scenes import actor, lesson, passage, pictures, shot
 from support import command, dance, limb_errors, recorded, recording, sample
@@ -74,7 +77,7 @@ def test_the_picture_is_turned_upright_and_a_marked_selfie_is_turned_back(degree
 
 
 def test_ten_bit_hevc_on_its_side_at_a_varying_rate_keeps_its_times(learner, tmp_path):
-    kept = np.r_[0:30, 30:60:3, 60:91]
+    kept = np.r_[0:10, 10:60:5, 60:91:2]
     frames = [np.rot90(pictures()[frame]) for frame in kept]
     path = write_video(tmp_path / "IMG_1.MOV", frames, kept / 30, "libx265", -90, pixels="yuv420p10le")
     motion = vision.read(path).motion
@@ -83,7 +86,7 @@ def test_ten_bit_hevc_on_its_side_at_a_varying_rate_keeps_its_times(learner, tmp
 
 
 def test_an_unmarked_selfie_is_scored_in_mirror_image_unless_it_is_declared(tmp_path):
-    path = write_video(tmp_path / "a.mp4", [picture[:, ::-1] for picture in pictures()[::3]], np.arange(31) / 10)
+    path = write_video(tmp_path / "a.mp4", [picture[:, ::-1] for picture in pictures()[::5]], np.arange(19) / 6)
     for selfie in (None, True):
         result = score(passage(), vision.read(path, Options(selfie=selfie)).motion)
         assert (result.mirrored, result.total > 80) == (not selfie, True)
@@ -97,7 +100,9 @@ def test_the_dancer_is_followed_past_someone_larger_who_stands_still_and_someone
     others = [
         Dressed(m, np.random.default_rng(seed)) for m, seed in ((still.moved(shift=(1.2, -0.2, 0)), 1), (crossing, 6))
     ]
-    found = vision.read(write_video(tmp_path / "a.mp4", film(shot(), [actor(), *others], 91)))
+    found = vision.read(
+        write_video(tmp_path / "a.mp4", film(shot(), [actor(), *others], 91, step=2), np.arange(46) / 15)
+    )
     assert score(passage(), found.motion).total > 80
     assert "followed person" in vision.warnings(found)[0]
 
@@ -124,7 +129,7 @@ def test_nobody_and_half_a_body_get_plain_messages(tmp_path):
     empty = write_video(tmp_path / "empty.mp4", [room(shot())[..., :3]] * 10)
     with pytest.raises(EightcountError, match=r"empty\.mp4: nobody is in view"):
         vision.read(empty)
-    found = vision.read(write_video(tmp_path / "half.mp4", [picture[:190] for picture in pictures()[:20]]))
+    found = vision.read(write_video(tmp_path / "half.mp4", [picture[:190] for picture in pictures()[:10]]))
     assert "only half of the body" in vision.warnings(found)[0]
     assert score(passage(), found.motion).joints["left_knee"] is None
 
@@ -184,6 +189,31 @@ def test_a_missing_or_altered_model_is_refused(clip, tmp_path, monkeypatch):
         vision.read(clip)
 
 
+@pytest.mark.parametrize("package", ["ai_edge_litert", "PIL"])
+def test_without_the_extra_a_video_names_it_and_keypoints_are_still_read(package, clip):
+    script = f"""
+import sys
+sys.modules[{package!r}] = None
+from eightcount.cli import main
+from eightcount.vision import calibration, recording, several
+sys.exit(main(sys.argv[1:]))
+"""
+    line = [sys.executable, "-c", script, "convert", clip, clip.with_suffix(".csv")]
+    errors = subprocess.run(line, capture_output=True, text=True).stderr
+    assert (errors.count("\n"), errors.endswith('pip install "eightcount[camera]"\n')) == (1, True)
+
+
+def test_joints_in_plain_view_are_clear_and_those_behind_something_are_less_so(tmp_path):
+    covered, x = pictures()[0].copy(), int(shot().pixels(passage().positions[0, sk.SHOULDERS[0]])[0])
+    covered[:, x:] = 128
+    plain, hidden = (
+        finish(watching(write_video(tmp_path / "a.mp4", [picture] * 2))).seen.clarity[-1]
+        for picture in (pictures()[0], covered)
+    )
+    assert plain[BODY].min() > 0.5
+    assert hidden[sk.WRISTS[0]] < plain[sk.WRISTS[0]] - 0.1
+
+
 def test_the_commands_take_a_video_and_store_no_picture_unless_asked(tmp_path):
     path = write_video(tmp_path / "Zoë 舞.mp4", pictures()[::5], np.arange(19) / 6)
     formats.write_routine(lesson(), tmp_path / "a.routine")
@@ -232,7 +262,7 @@ def test_a_teachers_video_brings_its_sound_and_a_mirrored_learner_stays_so_in_a_
 
 
 def test_a_camera_on_its_side_that_does_not_say_so_is_stood_up(tmp_path):
-    path = write_video(tmp_path / "a.mp4", [np.rot90(picture) for picture in pictures()[:30]])
+    path = write_video(tmp_path / "a.mp4", [np.rot90(picture) for picture in pictures()[:10]])
     p = vision.read(path).motion.positions
     assert np.nanmean(p[:, sk.HEAD, 2]) > 1.4
 
