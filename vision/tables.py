@@ -105,7 +105,7 @@ class _Table:
         values[..., 2] = np.minimum(values[..., 2], 1)
         given = values[..., :2]
         broken = given % 1 > 0
-        if broken.any() and given[broken].max() < 10 and series.median(given) > 50:
+        if broken.any() and given[broken].max() < 10 and (given > 100).any():
             first = given[broken][0]
             self.check(~broken.any((1, 2)), f"{first:.3f} may mean {1000 * first:.0f}; save without thousands marks")
         return list(points), values

@@ -121,7 +121,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(name, change, clean):
         ("a.csv", lambda text: text.replace("p3_y", "p3_x"), "appears twice"),
         ("a.csv", lambda text: text.replace("p3_y", "notes"), "p3 has no y column"),
         ("control.csv", lambda text: re.sub(r"\n[^,]*,[^,]*", "\n#REF!,?", text, count=1), "line 2: .* not a number"),
-        ("a.marked", lambda text: "1.409;653\n" + "506;663\n" * 6, "line 1: 1.409 may mean 1409"),
+        ("a.marked", lambda text: "1.409;653\n" + "1.506;1.663\n" * 6, "line 1: 1.409 may mean 1409"),
     ],
 )
 def test_a_faulty_file_is_named_with_the_cause(name, change, words, clean):
