@@ -67,10 +67,6 @@ def read(path: Path, args: Namespace, routine: Routine | None = None) -> Routine
     return files.read_routine(path, options)
 
 
-def show_share(name: str, share: float) -> None:
-    progress(share, f"Reading {name}")
-
-
 def settings_of(args: Namespace) -> scoring.Settings:
     clock = None if args.delay is None else scoring.Clock(args.delay)
     return replace(allowances_of(args), mirrored=False if args.no_mirror else None, clock=clock)

@@ -1,4 +1,3 @@
-import atexit
 import os
 import sys
 
@@ -9,20 +8,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-_outcome = []
-
-
-def pytest_sessionfinish(exitstatus):
-    _outcome.append(int(exitstatus))
-
-
-@atexit.register
-def _leave_before_blender_does():
-    """Blender's module hangs or crashes as it unloads while anything of its GPU is held, as the filmed scenes are."""
-    if _outcome and "bpy" in sys.modules:
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(_outcome[-1])
+@pytest.fixture(scope="session", autouse=True)
+def nothing_left_open():
+    """Blender's module hangs as it unloads while a driver in Python is open."""
+    yield
+    if bpy := sys.modules.get("bpy"):
+        bpy.ops.wm.read_homefile(use_empty=True)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -80,6 +80,7 @@ def test_reading_a_video_and_training_a_network_reach_for_no_address(run, tmp_pa
     ("module", "extra", "line"),
     [
         ("bpy", "blender", ("demo",)),
+        ("ai_edge_litert", "camera", ("bridge", "--source", "webcam", "--port", free_ports())),
         ("pykinect_azure", "kinect", ("bridge", "--source", "kinect", "--port", free_ports())),
     ],
 )

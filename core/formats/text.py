@@ -90,6 +90,8 @@ def _parsed(lines: Lines, width: int, separator: str | None, columns: list[int] 
     if plain != lines:
         return _parsed(plain, width, separator, columns, last)
     for (line, _), text in zip(lines, texts):
+        if separator == "," and (quoted := re.search(r'"-?\d+,\d[\d,.]*"', text)):
+            raise EightcountError(f"line {line}: {quoted[0][:40]} has a comma in it; save without thousands marks")
         words = text.split(separator)
         if separator is None and len(words) != width:
             raise _wrong_width(line, len(words), width, last)

@@ -40,7 +40,10 @@ class Alignment:
     mirrored: bool
 
 
-def align(teacher: Track, learner: Track, excluded: Array, mirrored: bool | None, clock: Clock | None) -> Alignment:
+def align(
+    teacher: Track, learner: Track, excluded: Array, mirrored: bool | None, clock: Clock | None, held: bool
+) -> Alignment:
+    """A routine that is one `held` pose has no pace to find, and no place at which to stop and rejoin."""
     take = features(learner.without(excluded))
     sides = {
         flip: features(teacher.mirrored() if flip else teacher) for flip in (False, True) if mirrored in (None, flip)
@@ -48,6 +51,8 @@ def align(teacher: Track, learner: Track, excluded: Array, mirrored: bool | None
     frames = np.arange(len(teacher))
     if clock is not None:
         return _on_clock(sides, take, clock.delay * RATE + frames / clock.speed, clock.speed)
+    if held:
+        return _held(sides, take)
     cells = max(_CELLS, _CELLS_PER_FRAME * (len(teacher) + len(learner)))
     step = max(_STEP, int(np.ceil(np.sqrt(len(teacher) * len(learner) / cells))))
     tries = {flip: _search(routine, take, step) for flip, routine in sides.items()}
@@ -63,6 +68,18 @@ def align(teacher: Track, learner: Track, excluded: Array, mirrored: bool | None
             (path - frames / speed)[_telling(sides[flip], start, stop)]
         )
     return Alignment(path, due, speed, flip)
+
+
+def _held(sides: dict[bool, Array], take: Array) -> Alignment:
+    """The stretch of the take, as long as the routine, that is most like its pose."""
+    tries = {}
+    for flip, routine in sides.items():
+        costs = distances(series.medians(routine)[None], take)[0]
+        sums, count = np.cumsum(np.r_[0, np.where(costs == costs, costs, series.median(costs, 0.0))]), len(routine)
+        means = (sums[min(count, len(take)) :] - sums[: max(len(take) - count, 0) + 1]) / min(count, len(take))
+        tries[flip] = means.min() + _MIRROR_COST * flip, means.argmin() + np.arange(count, dtype=float)
+    due = tries[flip := min(tries, key=lambda flip: tries[flip][0])][1]
+    return Alignment(_within(due, len(take)), due, 1.0, flip)
 
 
 def _on_clock(sides: dict[bool, Array], take: Array, due: Array, speed: float) -> Alignment:
@@ -184,4 +201,8 @@ def _refine(routine: Array, take: Array, path: Array, speed: float) -> Array:
                 2,
             )
         here[:] = np.maximum.accumulate(here)
-    return np.where((path > -_OVERHANG) & (path < len(take) - 1 + _OVERHANG), np.clip(path, 0, len(take) - 1), np.nan)
+    return _within(path, len(take))
+
+
+def _within(path: Array, frames: int) -> Array:
+    return np.where((path > -_OVERHANG) & (path < frames - 1 + _OVERHANG), np.clip(path, 0, frames - 1), np.nan)

@@ -82,7 +82,7 @@ class LiveScorer:
         moving = teacher.directions[:, points.MOVEMENT]
         moves = (moving[_SPAN:] - moving[:-_SPAN]) * RATE / _SPAN
         self._all_terms = _TRUST * zeroed(series.average(points.movement_terms(moves, moves)))
-        self._terms, self._steps = np.zeros(2), 0
+        self._terms, self._steps, self._held = np.zeros(2), 0, points.held(teacher.directions)
 
     @property
     def total(self) -> float:
@@ -92,7 +92,7 @@ class LiveScorer:
     def scores(self) -> Array:
         """For each thirtieth of a second of the routine so far."""
         shares, terms = np.split(self._earned[: self._frame + 1], [1], axis=1)
-        return 100 * shares[:, 0] * points.following_throughout(terms, np.isfinite(shares[:, 0]))
+        return 100 * shares[:, 0] * points.following_throughout(terms, np.isfinite(shares[:, 0]), self._held)
 
     def add(self, time: float, positions: Array, confidence: Array, doubt: Array | None = None) -> Instant:
         """Take one frame of `(JOINTS, 3)` positions. Frames within a thirtieth of a second share a result."""
@@ -140,8 +140,9 @@ class LiveScorer:
         self._recent.append((teacher, able))
         teacher_before, learner_before = self._recent[0]
         pace = RATE / max(len(self._recent) - 1, 1)
+        shown = pace * (teacher.directions - teacher_before.directions).take(points.MOVEMENT, 1)
         terms = points.movement_terms(
-            pace * (teacher.directions - teacher_before.directions)[0].take(points.MOVEMENT, 0),
+            depth.showing(shown, *self._doubts([round(matched)], self._unsure))[0],
             pace * (able.directions - learner_before.directions)[0].take(points.MOVEMENT, 0),
         )
         self._terms += (terms - self._terms) / (points.FOLLOWING * RATE)
@@ -150,7 +151,7 @@ class LiveScorer:
             pace * (teacher.places - teacher_before.places)[0],
             pace * (able.places - learner_before.places)[0],
         )
-        seconds = (place - frame + late) / RATE / self._clock.speed
+        seconds = (1 - self._held) * (place - frame + late) / RATE / self._clock.speed
         leniency = settings.leniency * self._standard.tolerance[round(matched)]
         share = points.instant_share(
             points.pose_share(errors, weights, leniency),
@@ -158,14 +159,14 @@ class LiveScorer:
             travel,
             self._standard.activity[round(matched)],
         )
-        following = points.following_share(self._terms, self._all_terms / (self._steps + _TRUST))
+        following = points.following_share(self._terms, self._all_terms / (self._steps + _TRUST), self._held)
         return Instant(100 * float(share * following), seconds, errors), (float(share), *terms)
 
     def _corrections(self, teacher: Track, learner: Track, frames: list[int], unsure: Array | None) -> Array:
-        taught = None if self._taught is None else self._taught[frames]
-        return faults.corrections(
-            *depth.excuse(teacher, learner, taught, None if unsure is None else unsure @ self.turn.T)
-        )
+        return faults.corrections(*depth.excuse(teacher, learner, *self._doubts(frames, unsure)))
+
+    def _doubts(self, frames: list[int], unsure: Array | None) -> tuple[Array | None, Array | None]:
+        return None if self._taught is None else self._taught[frames], None if unsure is None else unsure @ self.turn.T
 
     def _lateness(self, frame: int, learner: Track) -> float:
         """Frames behind the teacher: the shift at which the last half second or so has fitted best."""

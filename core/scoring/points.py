@@ -4,9 +4,9 @@ import numpy as np
 
 from .. import series
 from ..names import GRADES
-from ..vec import Array, dot, join, length, smoothstep, zeroed
+from ..vec import Array, angle, dot, join, length, smoothstep, zeroed
 from . import joints
-from .track import RATE
+from .track import RATE, STEADYING
 
 MOVEMENT = np.r_[: joints.NECK, joints.UPPER.start : joints.MIDDLE.stop]
 """The directions whose movement shows that a learner is dancing along."""
@@ -48,16 +48,23 @@ def movement_terms(teacher: Array, learner: Array) -> Array:
     return zeroed(join(along, dot(teacher, teacher) + 0 * along)).sum(-2)
 
 
-def following_share(recent: Array, overall: Array) -> Array:
+def held(directions: Array) -> float:
+    """How far a whole passage is one pose. Its sway is the teacher's own: nobody can follow it, or be late for it."""
+    calm = series.smooth_seen(directions[:, MOVEMENT], STEADYING * RATE)[series.spread(len(directions), 500)]
+    strays = np.quantile(zeroed(angle(calm, series.medians(calm))), 0.98, axis=0)
+    return float(smoothstep(np.degrees(strays.max()), 20, 10))
+
+
+def following_share(recent: Array, overall: Array, held: float) -> Array:
     """Whether the learner moves with the teacher at all. While the teacher holds still, the take as a whole decides."""
     usual = (overall[0] + 1e-3) / (overall[1] + 1e-3)
     doubt = 0.2 * overall[1] + 1e-3
-    return smoothstep((recent[..., 0] + doubt * usual) / (recent[..., 1] + doubt), 0.12, 0.5)
+    return held + (1 - held) * smoothstep((recent[..., 0] + doubt * usual) / (recent[..., 1] + doubt), 0.12, 0.5)
 
 
-def following_throughout(terms: Array, judged: Array) -> Array:
+def following_throughout(terms: Array, judged: Array, held: float) -> Array:
     """`following_share` for each of `(frames, 2)` movement terms."""
-    return following_share(series.smooth(terms, FOLLOWING * RATE), terms[judged].sum(0) / max(judged.sum(), 1))
+    return following_share(series.smooth(terms, FOLLOWING * RATE), terms[judged].sum(0) / max(judged.sum(), 1), held)
 
 
 def travel_share(teacher: Array, learner: Array) -> Array:

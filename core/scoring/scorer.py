@@ -28,7 +28,8 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
         routine = Routine("Routine", routine)
     teacher, whole_take = track_of(routine.motion), track_of(take)
     sides = False if routine.sides_matter else settings.mirrored
-    alignment = align(teacher, whole_take, settings.excluded, sides, settings.clock)
+    held = points.held(teacher.directions)
+    alignment = align(teacher, whole_take, settings.excluded, sides, settings.clock, held > 0.5)
     if alignment.mirrored:
         teacher = teacher.mirrored()
     standard = standard_of(routine, teacher, alignment.mirrored, settings.excluded)
@@ -42,16 +43,18 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
 
     taught = depth.doubts_of(routine.motion, np.arange(len(teacher)), alignment.mirrored)
     unsure = depth.doubts_of(take, matching)
-    compared = depth.excuse(teacher, learner, taught, None if unsure is None else unsure @ turn.T)
+    unsure = None if unsure is None else unsure @ turn.T
+    compared = depth.excuse(teacher, learner, taught, unsure)
     corrections = sensor.beyond_doubt(_corrections(*compared, build_of(routine.motion), build_of(take)), doubt)
     errors = np.where(standard.weights > 0, length(corrections), np.nan)
     leniency = settings.leniency * standard.tolerance
     pose = points.pose_share(errors, standard.weights, leniency[:, None])
-    late = (alignment.frames - alignment.expected) / RATE
+    late = (1 - held) * (alignment.frames - alignment.expected) / RATE
     timing = points.timing_share(late, leniency)
     able = learner.without(settings.excluded)
-    terms = points.movement_terms(*(_velocity(t.directions[:, points.MOVEMENT], STEADYING) for t in (teacher, able)))
-    following = points.following_throughout(terms, judged)
+    moves_shown, moves_made = (_velocity(t.directions[:, points.MOVEMENT], STEADYING) for t in (teacher, able))
+    terms = points.movement_terms(depth.showing(moves_shown, taught, unsure), moves_made)
+    following = points.following_throughout(terms, judged, held)
     travel = points.travel_share(_velocity(teacher.places, 0.4), _velocity(learner.places, 0.4))
     scores = np.where(
         standard.scored & ~danced, 0, following * points.instant_share(pose, timing, travel, standard.activity)
@@ -81,6 +84,8 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
     shown, steady = quality.limbs(teacher), quality.limbs(whole_take.without(settings.excluded))[due[judged]]
     first = int(danced.argmax())
     size, smoothness = quality.size(shown, quality.limbs(able)), quality.smoothness(shown[judged], steady)
+    if held > 0.5:
+        size = smoothness = np.nan
     return Score(
         total=whole.total,
         pose=whole.pose,

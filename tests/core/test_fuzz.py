@@ -1,15 +1,13 @@
-"""Damaged files either work all the way to a report, or are refused with our own error. FUZZ sets the examples."""
+"""Damaged files either work all the way to a report, or are refused with our own error."""
 
 import contextlib
 import io
 import json
-import os
-import re
 import zipfile
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from eightcount.core import wire
@@ -18,12 +16,10 @@ from eightcount.core.errors import EightcountError
 from eightcount.core.formats import avatar_file, glb, read_routine, write_motion
 from eightcount.core.motion import Motion
 from eightcount.core.report import write_report
+from fuzz import fuzzing, with_bytes_changed, with_value_changed, with_words_changed
 from support import ROOT, dance, recording
 
 STORED = ROOT / "tests/stored"
-WORDS = ["", "0", "-1", "nan", "inf", "1e308", "-1e30", "1e-320", "9" * 30, "}", "{", '"', "\n", "\0", "²", "x", ";;"]
-VALUES = [None, True, 0, -1, 0.01, 1e308, 10**400, float("nan"), 14000, "", "x", "\ud800", [], [[]], {}, {"a": []}]
-fuzzing = settings(max_examples=int(os.environ.get("FUZZ", 40)))
 
 
 @pytest.fixture(scope="module")
@@ -46,27 +42,6 @@ def survives(path, content, as_teacher=False):
         found = assess(routine, take)
         assert json.dumps(found.to_json(), allow_nan=False)
         write_report(routine, [found], path.with_name("report.html"))
-
-
-def with_words_changed(data, text):
-    parts = re.split(r"([\s,]+)", text)
-    for _ in range(data.draw(st.integers(1, 3))):
-        place = data.draw(st.integers(0, len(parts) - 1))
-        parts[place : place + data.draw(st.sampled_from([0, 1, 1, 1, 9]))] = [data.draw(st.sampled_from(WORDS))]
-    return "".join(parts).encode()
-
-
-def with_value_changed(data, content):
-    if isinstance(content, dict | list) and content and data.draw(st.integers(0, 7)):
-        key = data.draw(st.sampled_from(list(content) if isinstance(content, dict) else range(len(content))))
-        content[key] = with_value_changed(data, content[key])
-        return content
-    return data.draw(st.sampled_from(VALUES))
-
-
-def with_bytes_changed(data, content):
-    place = data.draw(st.integers(0, len(content) - 1))
-    return content[:place] + (patch := data.draw(st.binary(min_size=1, max_size=8))) + content[place + len(patch) :]
 
 
 @fuzzing

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eightcount.core import quat, simulate, vec
+from eightcount.core import quat, series, simulate, vec
 from eightcount.core import skeleton as sk
 from eightcount.core.errors import EightcountError
 from eightcount.core.motion import Motion
@@ -327,3 +327,28 @@ def test_a_real_repeat_beats_another_routine():
     repeat, other = (score(recorded("cmu/05_19.bvh"), recorded(f"cmu/{name}.bvh")) for name in ("05_20", "05_09"))
     assert other.total <= 30
     assert repeat.pose > other.pose + 15
+
+
+def swaying(pose, seconds, seed):
+    """One pose, as a living body holds it."""
+    still = simulate.retimed(pose, lambda t: 0 * t, seconds)
+    sway = series.smooth(np.random.default_rng(seed).normal(0, 0.02, still.positions.shape), 8.0)
+    return replace(still, positions=still.positions + sway, rotations=None)
+
+
+@pytest.mark.parametrize("clock", [None, Clock()])
+def test_a_held_pose_is_judged_on_the_pose_and_not_on_the_teachers_sway(clock):
+    pose, settings = dance(16, 17), Settings(clock=clock)
+    teacher, learner = swaying(pose, 4, 0), swaying(pose, 4, 1)
+    result = score(teacher, learner, settings)
+    assert (result.total > 97, result.advice) == (True, ())
+    live = LiveScorer(Routine("", teacher))
+    for frame in range(len(learner)):
+        live.add(learner.times[frame], learner.positions[frame], learner.confidence[frame])
+    assert live.total > 97
+    assert score(teacher, swaying(dance(0, 1), 4, 1), settings).total < 30
+    assert score(teacher, learner[:40], settings).total < 45
+    wrong = simulate.with_fault(learner, simulate.Fault("left_shoulder", -60))
+    wrong.confidence[100, sk.ELBOWS] = 0
+    result = score(teacher, wrong, settings)
+    assert (60 < result.total < 90, "left arm" in result.advice[0]) == (True, True)

@@ -1,7 +1,6 @@
 import contextlib
 import io
 import re
-import runpy
 import shutil
 import tarfile
 import tempfile
@@ -21,12 +20,8 @@ from eightcount.models.clips import Clip, stacked
 from eightcount.models.datasets import read_clip, read_clips
 from eightcount.models.matlab import read_matrix
 from eightcount.models.model import Model
-from support import ROOT, dance, recording, sample, take_of
-
-_FUZZ = runpy.run_path(ROOT / "tests/core/test_fuzz.py")
-fuzzing, with_bytes_changed, with_words_changed = (
-    _FUZZ[name] for name in ("fuzzing", "with_bytes_changed", "with_words_changed")
-)
+from fuzz import fuzzing, with_bytes_changed, with_words_changed
+from support import dance, recording, sample, take_of
 
 
 def unpacked(name, folder, wanted=""):

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import runpy
 import subprocess
 import sys
 from dataclasses import asdict, replace
@@ -22,12 +21,8 @@ from eightcount.models.clips import Clip
 from eightcount.models.model import Model
 from eightcount.models.recogniser import Run
 from eightcount.models.segmenting import segments
+from fuzz import fuzzing, with_bytes_changed, with_value_changed
 from support import ROOT
-
-_FUZZ = runpy.run_path(ROOT / "tests/core/test_fuzz.py")
-fuzzing, with_bytes_changed, with_value_changed = (
-    _FUZZ[name] for name in ("fuzzing", "with_bytes_changed", "with_value_changed")
-)
 
 KEPT = ("kernel", "ghost-gcn", "fusion")
 

@@ -11,7 +11,7 @@ import sys
 import av
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from eightcount import vision
@@ -21,11 +21,10 @@ from eightcount.core.scoring import score
 from eightcount.core.steps import finish
 from eightcount.vision import calibration, hearing, openpose, several, uncertainty, video
 from filming import write_video
+from fuzz import WORDS, fuzzing
 from scenes import as_toml, keypoints, passage, ring, write_openpose
 
-WORDS = ["", "0", "-1", "nan", "inf", "1e308", "-1e30", "1e-320", "9" * 400, "}", "[", '"', "\n", "\0", "²", "x", ";;"]
 WORDS += ["null", "true", "[]", "{}", '"1"', "0.5", "99999"]
-fuzzing = settings(max_examples=int(os.environ.get("FUZZ", 15)))
 CAMERAS, CONTROL = ring(2), np.random.default_rng(0).uniform((-1, -1, 0), (1, 1, 2), (7, 3)).round(3)
 PICTURES = [np.full((32, 48, 3), 20 * shade, np.uint8) for shade in range(8)]
 
