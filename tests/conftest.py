@@ -1,3 +1,4 @@
+import atexit
 import os
 import sys
 
@@ -8,12 +9,20 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def nothing_left_open():
-    """Blender's module hangs as it unloads while a driver in Python is open."""
-    yield
-    if bpy := sys.modules.get("bpy"):
-        bpy.ops.wm.read_homefile(use_empty=True)
+_outcome = []
+
+
+def pytest_sessionfinish(exitstatus):
+    _outcome.append(int(exitstatus))
+
+
+@atexit.register
+def _leave_before_blender_does():
+    """After the whole suite in one process, Blender's module hangs as it unloads. The commands' own exits are tested."""
+    if _outcome and "bpy" in sys.modules:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(_outcome[-1])
 
 
 @pytest.hookimpl(wrapper=True)
