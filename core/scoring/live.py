@@ -82,7 +82,8 @@ class LiveScorer:
         moving = teacher.directions[:, points.MOVEMENT]
         moves = (moving[_SPAN:] - moving[:-_SPAN]) * RATE / _SPAN
         self._all_terms = _TRUST * zeroed(series.average(points.movement_terms(moves, moves)))
-        self._terms, self._steps, self._held = np.zeros(2), 0, points.held(teacher.directions)
+        self._terms, self._steps = np.zeros(2), 0
+        self._held = points.held(self._teacher.without(settings.excluded).directions)
 
     @property
     def total(self) -> float:

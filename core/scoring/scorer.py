@@ -28,8 +28,10 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
         routine = Routine("Routine", routine)
     teacher, whole_take = track_of(routine.motion), track_of(take)
     sides = False if routine.sides_matter else settings.mirrored
-    held = points.held(teacher.directions)
-    alignment = align(teacher, whole_take, settings.excluded, sides, settings.clock, held > 0.5)
+    # Where all that moves is a limb that is not judged, or never seen, the rest is a held pose too.
+    shows = np.isfinite(whole_take.without(settings.excluded).directions[..., :1]).any(0)
+    is_held = points.held(np.where(shows | shows[joints.OPPOSITE], teacher.directions, np.nan)) > 0.5
+    alignment = align(teacher, whole_take, settings.excluded, sides, settings.clock, is_held)
     if alignment.mirrored:
         teacher = teacher.mirrored()
     standard = standard_of(routine, teacher, alignment.mirrored, settings.excluded)
@@ -49,9 +51,10 @@ def score(routine: Routine | Motion, take: Motion, settings: Settings = _DEFAULT
     errors = np.where(standard.weights > 0, length(corrections), np.nan)
     leniency = settings.leniency * standard.tolerance
     pose = points.pose_share(errors, standard.weights, leniency[:, None])
+    able = learner.without(settings.excluded)
+    held = points.held(np.where(danced[:, None, None], teacher.directions + 0 * able.directions, teacher.directions))
     late = (1 - held) * (alignment.frames - alignment.expected) / RATE
     timing = points.timing_share(late, leniency)
-    able = learner.without(settings.excluded)
     moves_shown, moves_made = (_velocity(t.directions[:, points.MOVEMENT], STEADYING) for t in (teacher, able))
     terms = points.movement_terms(depth.showing(moves_shown, taught, unsure), moves_made)
     following = points.following_throughout(terms, judged, held)

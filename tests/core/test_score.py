@@ -352,3 +352,14 @@ def test_a_held_pose_is_judged_on_the_pose_and_not_on_the_teachers_sway(clock):
     wrong.confidence[100, sk.ELBOWS] = 0
     result = score(teacher, wrong, settings)
     assert (60 < result.total < 90, "left arm" in result.advice[0]) == (True, True)
+
+
+@pytest.mark.parametrize("excused", [True, False])
+def test_whoever_cannot_show_the_one_limb_that_moves_is_judged_on_the_rest(excused):
+    teacher, learner = (swaying(dance(0, 1), 4, seed) for seed in (0, 1))
+    teacher = with_fault(teacher, Fault("left_shoulder", 80, 1, 2))
+    assert score(teacher, learner).total < 20
+    if excused:
+        assert score(teacher, learner, Settings(exclude=("left_arm",), mirrored=False)).total > 95
+    else:
+        assert score(teacher, hidden(learner, [sk.ELBOWS[0], sk.WRISTS[0]]), Settings(mirrored=False)).total > 95
