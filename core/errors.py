@@ -12,6 +12,11 @@ class EightcountError(Exception):
 
 def missing_extra(need: str, extra: str, error: ImportError) -> EightcountError:
     """The command holds however Eightcount was installed: pip reads the extras from the copy that it finds there."""
+    from importlib.metadata import distributions
+
+    # In the extension there is no such copy, and pip would fetch whatever has our name.
+    if not any(distributions(name="eightcount")):
+        return EightcountError(f"{need} ({error})")
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     return EightcountError(f'{need} ({error}); add it with: {python} -m pip install "eightcount[{extra}]"')
 
