@@ -1,4 +1,4 @@
-"""An armature's poses straight from its keys, where nothing else moves it: ten times as quick as playing it."""
+"""An armature's poses straight from its keys, where nothing else moves it. Playing it takes far longer."""
 
 from typing import Any
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Self
 
+import numpy as np
+
 from .motion import Motion
 from .routine import Routine
 from .scoring import Clock, Settings, score
@@ -35,7 +37,16 @@ class Playback:
 
     def is_of(self, routine: Routine) -> bool:
         """Of this very revision."""
-        return self.digest == routine.digest if self.digest else self.routine == routine.fingerprint
+        if not self.digest:
+            return self.routine == routine.fingerprint
+        return self.digest == routine.digest or self._is_read_again(routine)
+
+    def _is_read_again(self, routine: Routine) -> bool:
+        """A bare motion is worked out from its file each time, and the last digits may come out otherwise."""
+        if routine.identity or routine.moves or self.passage is None or self.routine != routine.fingerprint:
+            return False
+        then, now = self.passage.motion.positions, routine.bare().excerpt(self.start, self.end).motion.positions
+        return then.shape == now.shape and np.allclose(then, now, rtol=0, atol=1e-4, equal_nan=True)
 
     def is_kin_to(self, routine: Routine) -> bool:
         """Of any revision."""

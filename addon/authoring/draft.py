@@ -18,6 +18,7 @@ from ...core.media import sound
 from ...core.motion import MAX_SECONDS, Motion
 from ...core.routine import Move, Page, Routine
 from ...core.steps import Steps, part
+from ...core.vec import dot
 from .. import blobs, compat, costume, files, strips
 from ..avatar import show_colours, skin_of
 from ..retargeting import retarget
@@ -212,7 +213,10 @@ def _lay_out(context: Any, routine: Routine, path: Path) -> Any:
 
 
 def _alike(a: Motion, b: Motion) -> bool:
-    pairs = [(getattr(a, name), getattr(b, name)) for name in ("times", "positions", "rotations", "fingers")]
+    pairs = [(getattr(a, name), getattr(b, name)) for name in ("times", "positions", "fingers")]
+    if a.rotations is not None and b.rotations is not None and len(a) == len(b):
+        # A rotation is the same with either sign.
+        pairs.append((a.rotations, b.rotations * np.sign(dot(a.rotations, b.rotations))[..., None]))
     return all(
         x is y or (np.shape(x) == np.shape(y) and np.allclose(x, y, rtol=0, atol=2e-4, equal_nan=True))
         for x, y in pairs

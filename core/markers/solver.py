@@ -167,7 +167,7 @@ def _limbs(times: Array, m: _Markers, size: float, p: Array, turns: Array) -> No
         p[:, sk.WRISTS] += _UNDER_BAR * size * np.nan_to_num(palmward)
     p[:, sk.MIDDLE], p[:, sk.ANKLES] = otherwise(middles, outer), otherwise(ankles, m.pair("ANK"))
     # Which way is inward depends on the limb's twist, and the twist on the centres, so each refines the other.
-    solved, rate = torso_rotations(series.fill(p), turns), 1 / series.median(np.diff(times), 1 / 30)
+    solved, rate = torso_rotations(series.fill(p), turns), Motion.of(times, p).rate
     for _ in range(3):
         upper = unit(p[:, sk.MIDDLE] - p[:, sk.UPPER])
         wands = reject(limbs("UPA", "THI") - p[:, sk.UPPER], upper)

@@ -117,3 +117,11 @@ def test_a_strangers_avatar_is_checked_before_blender_sees_it(content, words):
     text = json.dumps(content).encode()
     with pytest.raises(EightcountError, match=words):
         avatar_file.checked(bytes(12) + len(text).to_bytes(4, "little") + b"JSON" + text)
+
+
+def test_a_take_of_a_bare_motion_is_still_its_own_when_the_last_digits_are_read_otherwise():
+    routine = Routine("Capture", dance(0, 2))
+    take = take_file.decode(take_of(routine, routine.motion), "")
+    again = Routine("Capture", routine.motion.moved(scale=1 + 2e-7))
+    assert (again.digest != routine.digest, assess(again, take).note) == (True, "")
+    assert "revision" in assess(replace(again, moves=(Move("Free", 0, 1, True),)), take).note
