@@ -18,7 +18,7 @@ def pytest_sessionfinish(exitstatus):
 
 @atexit.register
 def _leave_before_blender_does():
-    """After the whole suite in one process, Blender's module hangs as it unloads. The commands' own exits are tested."""
+    """After the whole suite in one process, Blender's module hangs as it unloads."""
     if _outcome and "bpy" in sys.modules:
         sys.stdout.flush()
         sys.stderr.flush()
