@@ -9,8 +9,8 @@ import numpy as np
 
 from ..core import skeleton as sk
 from ..core.conventions import Options
-from ..core.errors import EightcountError, naming
-from ..core.files import replacing
+from ..core.errors import naming
+from ..core.files import check_name, replacing
 from ..core.motion import SEEN
 from ..core.steps import Steps, part
 from ..core.vec import Array
@@ -54,8 +54,7 @@ def as_in_a_mirror(picture: Image.Image) -> bytes:
 
 def drawing(path: Path, output: Path, options: Options) -> Steps[None]:
     """Write a silent copy of a video with the skeleton on it."""
-    if output.suffix.lower() != ".mp4":
-        raise EightcountError(f"{output}: the name must end in .mp4")
+    check_name(output, (".mp4",))
     with naming(path):
         seen = (yield from part(watching(path, options.subject, options.selfie), 0, 0.7)).seen
     with (
